@@ -1,0 +1,61 @@
+use std::io;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use serde_json::json;
+use topicspace::{Settings, demo};
+
+use super::Context;
+use crate::print;
+
+const DOCUMENTS: usize = 400;
+const DIM: usize = 16;
+
+#[derive(Args)]
+pub struct Demo {
+    /// The folder for the corpus and the model
+    #[arg(short, long, value_name = "DIR", default_value = "topicspace-demo")]
+    output: PathBuf,
+}
+
+impl Demo {
+    pub fn run(self, context: &Context) -> Result<()> {
+        let run = context.run()?;
+        let documents = demo::documents(DOCUMENTS, run.seed);
+        let (corpus_path, model_path) =
+            (self.output.join("demo.jsonl"), self.output.join("demo.model"));
+        topicspace::create_folder(&self.output)?;
+        topicspace::write_atomically(&corpus_path, |out| {
+            documents.iter().try_for_each(|document| writeln!(out, "{}", json!(document)))
+        })?;
+        let settings = Settings { dim: DIM, ..Settings::default() };
+        let model = topicspace::fit(documents.iter().cloned().map(Ok), &settings, &run)?;
+        model.save(&model_path)?;
+
+        let mut rows = Vec::new();
+        for (document, record) in model.records().iter().enumerate().take(demo::subjects().len()) {
+            let keywords = model.keywords(document, 6)?.most_related;
+            let words: Vec<_> = keywords.iter().map(|keyword| keyword.word).collect();
+            rows.push([
+                record.id.clone(),
+                record.label.clone().unwrap_or_default(),
+                words.join(" "),
+            ]);
+        }
+        let (corpus, model) = (corpus_path.display(), model_path.display());
+        let json = json!({ "corpus": corpus.to_string(), "model": model.to_string() });
+        context.show(json, || -> io::Result<()> {
+            print::line(format_args!(
+                "\nThe corpus has {DOCUMENTS} generated documents, such as:\n"
+            ))?;
+            print::line(format_args!("  {:.200}...\n", documents[0].text))?;
+            print::line("The model never saw their subjects. It relates these words to them:\n")?;
+            print::table(&["id", "subject", "most related words"], rows)?;
+            print::line(format_args!(
+                "\nTry next:\n\n  topicspace keywords {model} 3\n  \
+                 topicspace fit {corpus} -o my.model    # or your own CSV, JSON Lines or text file"
+            ))
+        })
+    }
+}

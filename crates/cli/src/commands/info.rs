@@ -1,0 +1,61 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use serde_json::json;
+use topicspace::Model;
+
+use super::Context;
+use crate::print;
+
+#[derive(Args)]
+pub struct Info {
+    /// A file that `fit` wrote
+    model: PathBuf,
+}
+
+impl Info {
+    pub fn run(self, context: &Context) -> Result<()> {
+        show(&Model::load(&self.model)?, context)
+    }
+}
+
+pub fn show(model: &Model, context: &Context) -> Result<()> {
+    let (settings, vocabulary) = (model.settings(), model.words().vocabulary());
+    let (documents, tokens) =
+        (model.records().len(), vocabulary.counts().fold(0, u64::saturating_add));
+    let empty: Vec<_> = model.empty_documents().map(|record| &record.id).collect();
+    let cstm = model.document_space().ok().map(|space| &space.summary);
+
+    let mut rows = vec![
+        ("documents", format!("{documents} ({} with no known word)", empty.len())),
+        ("words", format!("{} ({tokens} tokens)", vocabulary.len())),
+        ("dimensions", settings.dim.to_string()),
+        ("seed", model.seed().to_string()),
+    ];
+    if let Some(cstm) = cstm {
+        let (kind, schedule) =
+            (format!("{:?}", settings.sampler.kind).to_uppercase(), cstm.schedule);
+        let draws = format!("{} draws after {} of warm-up", schedule.draws, schedule.warmup);
+        rows.extend([
+            ("CSTM", format!("alpha0 {:.1}, tau {:.3}", cstm.alpha0, cstm.tau)),
+            ("sampler", format!("{kind}, {draws}, thinned by {}", schedule.thin)),
+            (
+                "proposals",
+                format!("{:.0}% accepted, {} divergent", 100.0 * cstm.acceptance, cstm.divergences),
+            ),
+        ]);
+    }
+    let json = json!({
+        "documents": documents,
+        "empty_documents": empty,
+        "words": vocabulary.len(),
+        "tokens": tokens,
+        "seed": model.seed(),
+        "cstm": cstm,
+        "settings": settings,
+    });
+    context.show(json, || {
+        print::table(&[], rows.into_iter().map(|(name, value)| [name.into(), value]))
+    })
+}

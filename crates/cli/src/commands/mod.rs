@@ -1,0 +1,85 @@
+//! One module for each command.
+
+mod backends;
+mod demo;
+mod embed;
+mod export;
+mod fit;
+mod info;
+mod keywords;
+mod sample;
+
+use anyhow::Result;
+use clap::Subcommand;
+use serde_json::Value;
+use topicspace::Run;
+use topicspace::corpus::Record;
+
+use crate::flags::GlobalFlags;
+use crate::print;
+use crate::progress::Display;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Generate a small corpus, fit it and show the results
+    Demo(demo::Demo),
+    /// Fit a model to documents
+    Fit(fit::Fit),
+    /// Train CBOW word vectors alone, and write a word2vec file
+    Embed(embed::Embed),
+    /// Show a document's most and least related words
+    Keywords(keywords::Keywords),
+    /// Draw documents' vectors from their posterior under a fitted model
+    Sample(sample::Sample),
+    /// Describe a model
+    Info(info::Info),
+    /// Write a model as NumPy arrays and text files
+    Export(export::Export),
+    /// List the backends, and whether each can be used
+    Backends,
+}
+
+impl Command {
+    pub fn run(self, context: &Context) -> Result<()> {
+        match self {
+            Self::Demo(command) => command.run(context),
+            Self::Fit(command) => command.run(context),
+            Self::Embed(command) => command.run(context),
+            Self::Keywords(command) => command.run(context),
+            Self::Sample(command) => command.run(context),
+            Self::Info(command) => command.run(context),
+            Self::Export(command) => command.run(context),
+            Self::Backends => backends::run(context),
+        }
+    }
+}
+
+pub struct Context<'a> {
+    pub global: GlobalFlags,
+    pub display: &'a Display,
+}
+
+impl Context<'_> {
+    /// Opens the backend.
+    fn run(&self) -> Result<Run<'_>> {
+        let run = Run::on(self.global.backend.device()?);
+        Ok(run.with_seed(self.global.seed).with_progress(self.display))
+    }
+
+    /// Prints a result: as a line of JSON under `--json`, and otherwise for people.
+    fn show(&self, json: Value, for_people: impl FnOnce() -> std::io::Result<()>) -> Result<()> {
+        self.display.clear();
+        Ok(if self.global.json { print::line(json) } else { for_people() }?)
+    }
+}
+
+/// Flags the documents that the model can say nothing about.
+fn warn_of_empty<'a>(documents: impl Iterator<Item = &'a Record>) {
+    let ids: Vec<_> = documents.map(|record| &record.id).collect();
+    if !ids.is_empty() {
+        let (count, first) = (ids.len(), &ids[..ids.len().min(5)]);
+        tracing::warn!(
+            "warning: documents with no known word get the prior: {count}, such as {first:?}"
+        );
+    }
+}

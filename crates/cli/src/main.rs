@@ -1,0 +1,47 @@
+//! The `topicspace` command: arguments, progress, tables and exit codes.
+
+mod commands;
+mod flags;
+mod print;
+mod progress;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use commands::Command;
+use flags::GlobalFlags;
+
+/// Words, topics and documents in one vector space. New here? Run `topicspace demo`.
+#[derive(Parser)]
+#[command(name = "topicspace", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    global: GlobalFlags,
+}
+
+fn main() -> ExitCode {
+    let Cli { command, global } = Cli::parse();
+    let display = progress::Display::install(global.log_level());
+    let threads = global.threads.map_or(0, usize::from);
+    let result = (rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(Into::into))
+        .and_then(|pool| {
+            pool.install(|| command.run(&commands::Context { global, display: &display }))
+        });
+    display.clear();
+    match result {
+        Err(error) if !is_closed_pipe(&error) => {
+            let _ = writeln!(io::stderr(), "error: {}", print::inert(&format!("{error:#}")));
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}
+
+/// A reader such as `head` has seen enough.
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}

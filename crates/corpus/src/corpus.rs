@@ -1,0 +1,196 @@
+use std::sync::{Mutex, PoisonError};
+
+use foldhash::HashSet;
+use indexmap::IndexMap;
+use rayon::prelude::*;
+
+use crate::{Counts, Document, Error, Record, TokenSettings, Tokenizer, Vocabulary};
+
+/// Bytes of text that one thread tokenises at a time.
+const CHUNK_BYTES: usize = 1 << 20;
+
+/// Distinct tokens with their counts, numbered by first appearance.
+type Tally = IndexMap<String, u64, foldhash::fast::RandomState>;
+
+/// Documents as sequences of word numbers. None is ever dropped: one with no words is empty.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Corpus {
+    vocabulary: Vocabulary,
+    records: Vec<Record>,
+    tokens: Vec<Vec<u32>>,
+}
+
+impl Corpus {
+    /// Tokenises the documents and builds their vocabulary. The text itself is not kept.
+    pub fn build(
+        documents: impl IntoIterator<Item = Result<Document, Error>, IntoIter: Send>,
+        settings: &TokenSettings,
+    ) -> Result<Self, Error> {
+        let tokenizer = Tokenizer::new(settings)?;
+        let tokenized = Tokenized::new(documents.into_iter(), &tokenizer)?;
+        let vocabulary = choose_vocabulary(&tokenized.tally, &tokenizer)?;
+        Ok(tokenized.into_corpus(vocabulary))
+    }
+
+    /// Tokenises the documents against an existing vocabulary, leaving out the words it lacks.
+    pub fn with_vocabulary(
+        documents: impl IntoIterator<Item = Result<Document, Error>, IntoIter: Send>,
+        settings: &TokenSettings,
+        vocabulary: Vocabulary,
+    ) -> Result<Self, Error> {
+        let tokenized = Tokenized::new(documents.into_iter(), &Tokenizer::new(settings)?)?;
+        Ok(tokenized.into_corpus(vocabulary))
+    }
+
+    /// The words that the numbers stand for.
+    pub fn vocabulary(&self) -> &Vocabulary {
+        &self.vocabulary
+    }
+
+    /// Each document's id and other fields, in input order.
+    pub fn records(&self) -> &[Record] {
+        &self.records
+    }
+
+    /// Each document's word numbers, in reading order.
+    pub fn tokens(&self) -> &[Vec<u32>] {
+        &self.tokens
+    }
+
+    /// The number of tokens in all documents.
+    pub fn token_count(&self) -> usize {
+        self.tokens.iter().map(Vec::len).sum()
+    }
+
+    /// The documents as bags of words.
+    pub fn counts(&self) -> Counts {
+        Counts::of(&self.tokens)
+    }
+}
+
+/// Documents as positions in a tally, before it is known which words the vocabulary keeps.
+struct Tokenized {
+    tally: Tally,
+    documents: Vec<(Record, Vec<u32>)>,
+}
+
+impl Tokenized {
+    fn new(
+        documents: impl Iterator<Item = Result<Document, Error>> + Send,
+        tokenizer: &Tokenizer,
+    ) -> Result<Self, Error> {
+        let tally = Mutex::new(Tally::default());
+        let mut chunks = chunks(documents)
+            .enumerate()
+            .par_bridge()
+            .map(|(order, chunk)| Ok((order, tokenize(chunk?, tokenizer, &tally)?)))
+            .collect::<Result<Vec<_>, Error>>()?;
+        chunks.sort_unstable_by_key(|&(order, _)| order);
+        let documents: Vec<_> = chunks.into_iter().flat_map(|(_, chunk)| chunk).collect();
+        check_ids(documents.iter().map(|(record, _)| record.id.as_str()))?;
+        Ok(Self { tally: tally.into_inner().unwrap_or_else(PoisonError::into_inner), documents })
+    }
+
+    fn into_corpus(self, vocabulary: Vocabulary) -> Corpus {
+        let numbers: Vec<_> = self.tally.keys().map(|word| vocabulary.number(word)).collect();
+        let (records, mut tokens): (_, Vec<_>) = self.documents.into_iter().unzip();
+        tokens.par_iter_mut().for_each(|tokens| renumber(tokens, &numbers));
+        Corpus { vocabulary, records, tokens }
+    }
+}
+
+/// Groups documents into chunks of about [`CHUNK_BYTES`], and ends after the first error.
+fn chunks(
+    documents: impl Iterator<Item = Result<Document, Error>>,
+) -> impl Iterator<Item = Result<Vec<Document>, Error>> {
+    let mut remaining = Some(documents.fuse());
+    std::iter::from_fn(move || {
+        let (mut chunk, mut bytes) = (Vec::new(), 0);
+        while bytes < CHUNK_BYTES {
+            match remaining.as_mut()?.next() {
+                Some(Ok(document)) => {
+                    bytes += document.text.len() + size_of::<Document>();
+                    chunk.push(document);
+                }
+                Some(Err(error)) => {
+                    remaining = None;
+                    return Some(Err(error));
+                }
+                None => break,
+            }
+        }
+        (!chunk.is_empty()).then_some(Ok(chunk))
+    })
+}
+
+/// Numbers a chunk's tokens in a tally of its own, so the shared one is locked once a chunk.
+fn tokenize(
+    chunk: Vec<Document>,
+    tokenizer: &Tokenizer,
+    shared: &Mutex<Tally>,
+) -> Result<Vec<(Record, Vec<u32>)>, Error> {
+    let (mut local, mut scratch) = (Tally::default(), Default::default());
+    let mut documents = Vec::with_capacity(chunk.len());
+    for document in chunk {
+        let mut tokens = Vec::new();
+        tokenizer.split(&document, &mut scratch, |token| {
+            tokens.push(add(&mut local, token, 1) as u32);
+        })?;
+        documents.push((document.record, tokens));
+    }
+    let words: Vec<_> = local.keys().map(|token| tokenizer.is_word(token)).collect();
+    let mut shared = shared.lock().unwrap_or_else(PoisonError::into_inner);
+    let numbers: Vec<_> = (local.iter().zip(words))
+        .map(|((token, &count), is_word)| is_word.then(|| add(&mut shared, token, count)))
+        .collect();
+    drop(shared);
+    documents.iter_mut().for_each(|(_, tokens)| renumber(tokens, &numbers));
+    Ok(documents)
+}
+
+/// Counts a token and returns its number.
+fn add(tally: &mut Tally, token: &str, count: u64) -> usize {
+    match tally.get_full_mut(token) {
+        Some((number, _, total)) => {
+            *total += count;
+            number
+        }
+        None => tally.insert_full(token.to_owned(), count).0,
+    }
+}
+
+/// Gives each token its new number, and removes those that have none.
+fn renumber(tokens: &mut Vec<u32>, numbers: &[Option<usize>]) {
+    tokens.retain_mut(|token| numbers[*token as usize].map(|new| *token = new as u32).is_some());
+    tokens.shrink_to_fit();
+}
+
+fn check_ids<'a>(ids: impl Iterator<Item = &'a str>) -> Result<(), Error> {
+    let mut seen = HashSet::default();
+    for id in ids {
+        if id.contains(['\n', '\r']) {
+            let problem = "an id cannot hold a line break".into();
+            return Err(Error::Document { id: id.into(), problem });
+        }
+        if !seen.insert(id) {
+            return Err(Error::DuplicateId(id.into()));
+        }
+    }
+    Ok(())
+}
+
+fn choose_vocabulary(tally: &Tally, tokenizer: &Tokenizer) -> Result<Vocabulary, Error> {
+    let most = *tally.values().max().ok_or(Error::NoWords)?;
+    let clauses = || tally.iter().filter(|(token, _)| tokenizer.is_unsegmented(token));
+    let clause_tokens: u64 = clauses().map(|(_, count)| count).sum();
+    if clause_tokens * 10 > tally.values().sum() {
+        let example = clauses().map(|(token, _)| token.chars().take(30).collect()).max();
+        return Err(Error::Unsegmented { example: example.unwrap_or_default() });
+    }
+    let min_count = tokenizer.min_count();
+    if most < min_count {
+        return Err(Error::NoFrequentWords { min_count, most });
+    }
+    let frequent = tally.iter().filter(|&(_, &count)| count >= min_count);
+    Ok(Vocabulary::new(frequent.map(|(word, &count)| (word.clone(), count))))
+}

@@ -1,0 +1,34 @@
+use serde::{Deserialize, Serialize};
+
+/// One text, and what identifies it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Document {
+    /// Everything but the text.
+    #[serde(flatten)]
+    pub record: Record,
+    /// The running text.
+    pub text: String,
+}
+
+impl Document {
+    /// A document with no title, label or split.
+    pub fn new(id: impl Into<String>, text: impl Into<String>) -> Self {
+        Self { record: Record { id: id.into(), ..Record::default() }, text: text.into() }
+    }
+}
+
+/// What is kept of a document once its text has been tokenised.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Record {
+    /// Unique within a corpus.
+    pub id: String,
+    /// Shown beside the id. It is not added to the text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    /// A known class. Fitting never looks at it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
+    /// The part of a data set that the document belongs to, such as `train`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub split: Option<String>,
+}

@@ -1,0 +1,38 @@
+/// Why text could not be turned into a corpus.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum Error {
+    #[error("{input}: {problem}")]
+    Input { input: String, problem: String },
+
+    #[error("{input}, line {line}: {problem}")]
+    Line { input: String, line: u64, problem: String },
+
+    #[error("--encoding: {0:?} is not a known encoding; try utf-8, windows-1252 or shift_jis")]
+    UnknownEncoding(String),
+
+    #[error("tokens.language (--language): no stop words for {0:?}; use a code such as en or de")]
+    UnknownLanguage(String),
+
+    #[error("document {id:?}: {problem}")]
+    Document { id: String, problem: String },
+
+    #[error("the id {0:?} belongs to more than one document; ids must be unique")]
+    DuplicateId(String),
+
+    #[error("the documents hold no words, apart from stop words (see --keep-stop-words)")]
+    NoWords,
+
+    #[error(
+        "no word occurs {min_count} times (the commonest occurs {most}); \
+         lower tokens.min_count (--min-count)"
+    )]
+    NoFrequentWords { min_count: u64, most: u64 },
+
+    #[error(
+        "the text has no spaces between its words, as in {example:?}; \
+         segment it first, for example with MeCab, and pass --pretokenized"
+    )]
+    Unsegmented { example: String },
+}

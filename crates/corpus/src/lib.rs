@@ -1,0 +1,27 @@
+//! Text in, word numbers out: reading files, tokenising, the vocabulary and sparse counts.
+//!
+//! ```
+//! use topicspace_corpus::{Corpus, Document, TokenSettings};
+//!
+//! let documents = [Document::new("a", "The cat saw a cat."), Document::new("b", "Dogs bark.")];
+//! let settings = TokenSettings { min_count: 1, ..TokenSettings::default() };
+//! let corpus = Corpus::build(documents.map(Ok), &settings)?;
+//! assert_eq!(corpus.vocabulary().word(0), "cat");
+//! # Ok::<(), topicspace_corpus::Error>(())
+//! ```
+
+mod corpus;
+mod counts;
+mod document;
+mod error;
+mod read;
+mod tokenizer;
+mod vocabulary;
+
+pub use corpus::Corpus;
+pub use counts::Counts;
+pub use document::{Document, Record};
+pub use error::Error;
+pub use read::{Format, ReadSettings, read};
+pub use tokenizer::{TokenSettings, Tokenizer};
+pub use vocabulary::Vocabulary;

@@ -1,0 +1,105 @@
+//! Choosing τ, and a start for α₀, on a sample of the documents.
+//!
+//! Both are tied to every document's vector, so on the whole corpus they would move slowly and at
+//! great cost.
+
+use burn::module::Param;
+use burn::tensor::Tensor;
+use rand::seq::SliceRandom;
+use rayon::prelude::*;
+use topicspace_corpus::Counts;
+use topicspace_mcmc::PositiveWalk;
+use topicspace_run::Run;
+
+use crate::concentration::Concentration;
+use crate::laplace::Laplace;
+use crate::{Batch, Cstm, CstmConfig, CstmSettings, Scale};
+
+const ROUNDS: usize = 8;
+const CONCENTRATION_MOVES: usize = 30;
+/// The sample grows until it has this many documents and tokens, or ten times the documents.
+const SAMPLE_DOCUMENTS: usize = 256;
+const SAMPLE_TOKENS: u64 = 100_000;
+/// Where the prior variance of `ψ · u` starts, and the least and most that τ may make it.
+const FIRST_VARIANCE: f32 = 1.0;
+const VARIANCE_LIMITS: (f32, f32) = (0.01, 25.0);
+
+pub(crate) struct Calibrated {
+    pub model: Cstm,
+    pub scale: f32,
+    pub concentration: f64,
+}
+
+/// Alternates between the documents' modes, α₀ and, if it is to be fitted, τ.
+pub(crate) fn calibrate(
+    vectors: Tensor<2>,
+    base_measure: Tensor<1>,
+    counts: &Counts,
+    settings: &CstmSettings,
+    run: &Run,
+) -> Calibrated {
+    let [words, dim] = vectors.dims();
+    let (width, random) = (PositiveWalk::adaptive_width(0.5), run.stream("cstm calibration", &[]));
+    let mut concentration = Concentration::new(300.0, width, settings, random);
+    let mut model = CstmConfig::new(1.0, concentration.walk.value).init(vectors, base_measure);
+    let unit_vectors = model.word_vectors.val();
+    let unit_variance = model.spread().sum().into_scalar::<f32>().max(1e-12);
+    let scale_for = |variance: f32| (variance / unit_variance).sqrt();
+    let mut scale = match settings.scale {
+        Scale::Fitted => scale_for(FIRST_VARIANCE),
+        Scale::Paper => (dim as f32).powf(-0.5),
+        Scale::Fixed(scale) => scale,
+    };
+    model.word_vectors = Param::from_tensor(unit_vectors.clone() * scale);
+
+    let batches = Batch::split(counts, &sample_documents(counts, run), words, &run.device);
+    let laplace = Laplace::new(&model);
+    let mut modes: Vec<_> = batches.iter().map(|batch| laplace.origin(batch)).collect();
+    run.progress.begin("Calibrating the model", ROUNDS);
+    for _ in 0..ROUNDS {
+        let laplace = Laplace::new(&model);
+        let sds: Vec<_>;
+        (modes, sds) = (modes.into_par_iter().zip(&batches))
+            .map(|(mode, batch)| laplace.mode_and_sd(mode, batch))
+            .unzip();
+        let urns: Vec<_> = modes
+            .par_iter()
+            .zip(&batches)
+            .map(|(mode, batch)| model.urns(mode.clone(), batch))
+            .collect();
+        concentration.update(&urns, CONCENTRATION_MOVES);
+        model.set_concentration(concentration.walk.value);
+
+        if settings.scale == Scale::Fitted {
+            let (least, most) = VARIANCE_LIMITS;
+            let new_scale = (scale * stretch(&modes, sds)).clamp(scale_for(least), scale_for(most));
+            modes = modes.into_iter().map(|mode| mode * (scale / new_scale)).collect();
+            scale = new_scale;
+            model.word_vectors = Param::from_tensor(unit_vectors.clone() * scale);
+        }
+        tracing::debug!("calibration: tau {scale:.4}, alpha0 {:.1}", concentration.walk.value);
+        run.progress.advance(1);
+    }
+    Calibrated { model, scale, concentration: concentration.walk.value }
+}
+
+/// The factor on τ that maximises the approximate marginal likelihood, by MacKay's update: the
+/// modes' squares should add up to the variance that the words have removed from the prior.
+fn stretch(modes: &[Tensor<2>], sds: Vec<Tensor<2>>) -> f32 {
+    let squares = Tensor::cat(modes.to_vec(), 0).square().sum_dim(1).sum().into_scalar::<f32>();
+    let explained = (-Tensor::cat(sds, 0).square() + 1.0).sum_dim(1).sum().into_scalar::<f32>();
+    if explained > 0.0 { (squares / explained).sqrt() } else { 1.0 }
+}
+
+fn sample_documents(counts: &Counts, run: &Run) -> Vec<usize> {
+    let mut documents = Vec::from_iter(0..counts.documents());
+    documents.shuffle(&mut run.stream("cstm sample", &[]));
+    documents.sort_by_key(|&document| counts.words(document).is_empty());
+    let mut tokens = 0;
+    let enough = documents.iter().position(|&document| {
+        tokens += counts.length(document);
+        tokens >= SAMPLE_TOKENS
+    });
+    documents.truncate(enough.unwrap_or(usize::MAX).clamp(SAMPLE_DOCUMENTS, 10 * SAMPLE_DOCUMENTS));
+    documents
+}

@@ -1,0 +1,20 @@
+//! The continuous space topic model over pre-trained word vectors (Inoue et al.), and its posterior.
+//!
+//! A document with vector `u` draws its words from a Pólya urn with weights
+//! `α_v = α₀ G_v exp(ψ_v · u)`, and `u` has a standard normal prior. Equation numbers are the paper's.
+
+mod batch;
+mod calibrate;
+mod concentration;
+mod draws;
+mod fit;
+mod laplace;
+mod model;
+mod sampler;
+mod settings;
+
+pub use batch::Batch;
+pub use draws::{Draws, sample};
+pub use fit::{Posterior, fit};
+pub use model::{Cstm, CstmConfig};
+pub use settings::{CstmSettings, SamplerKind, SamplerSettings, Scale, Schedule, Start};

@@ -1,0 +1,125 @@
+use burn::config::Config;
+use burn::module::{Module, Param};
+use burn::tensor::Tensor;
+use topicspace_mcmc::LogDensity;
+use topicspace_ops::{
+    PrincipalAxes, log_normalizer, log_rising_factorial, log_rising_factorial_slope, vector,
+};
+
+use crate::Batch;
+
+/// How pre-trained word vectors become a [`Cstm`].
+#[derive(Config, Debug)]
+pub struct CstmConfig {
+    /// τ of Eq. 5.
+    pub scale: f32,
+    /// α₀.
+    pub concentration: f64,
+}
+
+impl CstmConfig {
+    /// Centres and scales `vectors` `[V, d]` by Eq. 5. `base_measure` `[V]` sums to 1.
+    ///
+    /// The vectors are also rotated to their principal axes under the base measure. The model is
+    /// the same in any rotation, but in this one a posterior's coordinates are nearly independent.
+    pub fn init(&self, vectors: Tensor<2>, base_measure: Tensor<1>) -> Cstm {
+        let mean_square = vectors.clone().square().sum_dim(1).mean().into_scalar::<f32>();
+        let centred = vectors.clone() - vectors.mean_dim(0);
+        let scaled = centred * (self.scale / mean_square.sqrt().max(f32::MIN_POSITIVE));
+        let axes = PrincipalAxes::of(scaled.clone(), base_measure.clone()).axes;
+        Cstm::new(scaled.matmul(axes), base_measure, self.concentration)
+    }
+}
+
+/// The joint density of documents' words and vectors.
+#[derive(Module, Debug)]
+pub struct Cstm {
+    /// ψ, `[V, d]`.
+    pub word_vectors: Param<Tensor<2>>,
+    /// log G, `[V]`: each word's share of the corpus. It is frozen.
+    pub log_base_measure: Param<Tensor<1>>,
+    /// log α₀, `[1]`. The smaller it is, the more a document repeats its own words.
+    pub log_concentration: Param<Tensor<1>>,
+}
+
+impl Cstm {
+    /// A model of exactly these ψ `[V, d]`, G `[V]` and α₀.
+    pub fn new(word_vectors: Tensor<2>, base_measure: Tensor<1>, concentration: f64) -> Self {
+        Self {
+            log_concentration: Param::from_tensor(log_of(concentration, &base_measure)),
+            word_vectors: Param::from_tensor(word_vectors),
+            log_base_measure: Param::from_tensor(base_measure.log()).set_require_grad(false),
+        }
+    }
+
+    /// `log p(y | u) + log p(u)` of each document, less the prior's constant (Eq. 1, 8 and 11).
+    /// `vectors` is `[n, d]`, with a row for each document of the batch, and the result `[n]`.
+    pub fn forward(&self, vectors: Tensor<2>, batch: &Batch) -> Tensor<1> {
+        let log_prior = vectors.clone().square().sum_dim(1).squeeze_dim(1) * -0.5;
+        self.urns(vectors, batch).log_likelihood(self.log_concentration.val()) + log_prior
+    }
+
+    /// The posterior of the batch's vectors, as a target for the samplers.
+    pub fn posterior<'a>(&'a self, batch: &'a Batch) -> impl LogDensity + 'a {
+        |vectors| self.forward(vectors, batch)
+    }
+
+    /// V and d.
+    pub fn dims(&self) -> [usize; 2] {
+        self.word_vectors.dims()
+    }
+
+    pub(crate) fn set_concentration(&mut self, concentration: f64) {
+        self.log_concentration = Param::from_tensor(log_of(concentration, &self.log_base_measure));
+    }
+
+    pub(crate) fn urns<'a>(&self, vectors: Tensor<2>, batch: &'a Batch) -> Urns<'a> {
+        let (words, log_base) = (self.word_vectors.val(), self.log_base_measure.val());
+        let affinities = batch.pattern.dots(vectors.clone(), words.clone());
+        let log_weights = affinities + batch.pattern.spread_columns(log_base.clone());
+        Urns { batch, log_weights, log_totals: log_normalizer(vectors, words, log_base) }
+    }
+
+    /// The variance of each coordinate of ψ under G, `[1, d]`.
+    pub(crate) fn spread(&self) -> Tensor<2> {
+        let weights = self.log_base_measure.val().exp().unsqueeze_dim::<2>(0);
+        let centred = self.word_vectors.val() - weights.clone().matmul(self.word_vectors.val());
+        weights.matmul(centred.square())
+    }
+}
+
+/// Documents' urns without the factor α₀, which can then vary with no pass over the vocabulary.
+pub(crate) struct Urns<'a> {
+    batch: &'a Batch,
+    /// `log G_v + ψ_v · u` for the words that occur.
+    log_weights: Tensor<1>,
+    /// `log Z(u)`: the same, summed over all words.
+    log_totals: Tensor<1>,
+}
+
+impl Urns<'_> {
+    /// The Pólya log-likelihood of each document (Eq. 1).
+    pub fn log_likelihood(&self, log_concentration: Tensor<1>) -> Tensor<1> {
+        let Batch { pattern, counts, lengths, .. } = self.batch;
+        let words = self.log_weights.clone() + log_concentration.clone();
+        let totals = self.log_totals.clone() + log_concentration;
+        pattern.row_sums(log_rising_factorial(words, counts.clone()))
+            - log_rising_factorial(totals, lengths.clone())
+    }
+
+    /// The [`log_likelihood`](Self::log_likelihood) under this α₀.
+    pub fn log_likelihood_at(&self, concentration: f64) -> Tensor<1> {
+        self.log_likelihood(log_of(concentration, &self.log_totals))
+    }
+
+    /// `c = A (ψ(A + n) - ψ(A))`, `[n, 1]`: how many independent tokens each document is worth,
+    /// once repeats are discounted.
+    pub fn evidence(&self, log_concentration: Tensor<1>) -> Tensor<2> {
+        let totals = self.log_totals.clone() + log_concentration;
+        log_rising_factorial_slope(totals, self.batch.lengths.clone()).unsqueeze_dim(1)
+    }
+}
+
+fn log_of(value: f64, like: &Tensor<1>) -> Tensor<1> {
+    vector(vec![value.ln() as f32], &like.device()).cast(like.dtype())
+}

@@ -1,0 +1,43 @@
+//! The chains of a batch of documents, as the settings describe them.
+
+use topicspace_mcmc::{Chains, Hmc, Kernel, RandomWalk, normal_rows};
+use topicspace_run::Run;
+
+use crate::laplace::Laplace;
+use crate::{Batch, Cstm, SamplerKind, SamplerSettings, Start};
+
+pub(crate) struct Sampler<'a> {
+    model: &'a Cstm,
+    laplace: Laplace<'a>,
+    settings: &'a SamplerSettings,
+    run: &'a Run<'a>,
+}
+
+impl<'a> Sampler<'a> {
+    pub fn new(model: &'a Cstm, settings: &'a SamplerSettings, run: &'a Run) -> Self {
+        Self { model, laplace: Laplace::new(model), settings, run }
+    }
+
+    /// Starts chain number `chain` of each document of the batch.
+    pub fn start(&self, batch: &Batch, chain: usize) -> Chains {
+        let stream = |&document| self.run.stream("cstm chain", &[chain as u64, document as u64]);
+        let mut streams: Vec<_> = batch.documents.iter().map(stream).collect();
+        let origin = self.laplace.origin(batch);
+        let noise = normal_rows(&mut streams, &origin);
+        let (start, sd) = match self.settings.start {
+            Start::Prior => (noise, self.laplace.sd(origin, batch)),
+            // The mode itself is no typical point: a first move from there is nearly always refused.
+            Start::Mode => {
+                let (mode, sd) = self.laplace.mode_and_sd(origin, batch);
+                (mode + noise * sd.clone(), sd)
+            }
+        };
+        let width = self.settings.plain_width();
+        let kernel: Box<dyn Kernel> = match self.settings.kind {
+            SamplerKind::Hmc => Box::new(Hmc::for_dim(self.model.dims()[1])),
+            SamplerKind::Mh => Box::new(RandomWalk { width }),
+        };
+        let scale = if width.is_some() { sd.ones_like() } else { sd };
+        Chains::new(kernel, &self.model.posterior(batch), start, scale, streams)
+    }
+}

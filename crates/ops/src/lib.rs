@@ -1,0 +1,26 @@
+//! Device choice, and the differentiable operations that Burn lacks.
+//!
+//! Each operation has a portable definition in plain tensor operations, which runs on every
+//! backend, and a tuned kernel that takes over for `f32` tensors on the CPU backend. Its backward
+//! pass is written once and serves both. No result depends on the number of threads.
+
+mod autodiff;
+mod backend;
+mod host;
+mod linalg;
+mod negative_sampling;
+mod normalizer;
+mod rising;
+mod simd;
+mod sparse;
+
+pub use backend::{Backend, BackendError, batch_rows};
+pub use host::{matrix, to_vec, vector};
+pub use linalg::{PrincipalAxes, symmetric_eigen};
+pub use negative_sampling::{NegativeSampling, Passage, Rates, Tables, negative_sampling_loss};
+pub use normalizer::log_normalizer;
+pub use rising::{log_rising_factorial, log_rising_factorial_slope};
+pub use sparse::Pattern;
+
+#[cfg(test)]
+mod testing;

@@ -1,0 +1,65 @@
+//! The log-normaliser of a softmax over the whole vocabulary.
+
+mod cpu;
+mod portable;
+
+use burn::tensor::Tensor;
+
+use crate::autodiff::{DependsOn, constant};
+use crate::host::Host;
+use crate::simd::rows::Rows;
+
+/// `log Z(u) = log Σ_v exp(words[v] · u + bias[v])` for each row `u` of `points`.
+///
+/// `points` is `[n, d]`, `words` `[V, d]`, `bias` `[V]` and the result `[n]`. It is differentiable
+/// in all three. The vocabulary is taken in tiles, so no `[n, V]` matrix is ever held.
+pub fn log_normalizer(points: Tensor<2>, words: Tensor<2>, bias: Tensor<1>) -> Tensor<1> {
+    let softmax =
+        Softmax { points: constant(&points), words: constant(&words), bias: constant(&bias) };
+    let (log_z, mean) = softmax.moments(points.is_tracked());
+
+    let mut result = log_z.clone();
+    if let Some(mean) = mean {
+        result =
+            result.depends_on(&points, move |gradient| mean.clone() * gradient.unsqueeze_dim(1));
+    }
+    let (for_bias, log_z_for_bias) = (softmax.clone(), log_z.clone());
+    result
+        .depends_on(&words, move |gradient| {
+            let weighted_points = softmax.points.clone() * gradient.unsqueeze_dim(1);
+            portable::spread_over_words(&softmax, &log_z, weighted_points)
+        })
+        .depends_on(&bias, move |gradient| {
+            let weights = gradient.unsqueeze_dim(1);
+            portable::spread_over_words(&for_bias, &log_z_for_bias, weights).squeeze_dim(1)
+        })
+}
+
+/// For each point, the distribution over words that is proportional to `exp(word · point + bias)`.
+#[derive(Clone)]
+struct Softmax {
+    points: Tensor<2>,
+    words: Tensor<2>,
+    bias: Tensor<1>,
+}
+
+impl Softmax {
+    /// The log-normaliser and, if wanted, the mean word vector, which is its gradient.
+    fn moments(&self, with_mean: bool) -> (Tensor<1>, Option<Tensor<2>>) {
+        let hosts = (Host::of(&self.points), Host::of(&self.words), Host::of(&self.bias));
+        let (Some(points), Some(words), Some(bias)) = hosts else {
+            return portable::moments(self, with_mean);
+        };
+        let [count, width] = self.points.dims();
+        assert_eq!(self.words.dims(), [bias.values().len(), width], "words must be [V, d]");
+        let words = Rows { values: words.values(), width };
+        let (log_z, mean) = cpu::moments(points.values(), words, bias.values(), with_mean);
+        (
+            Host::from_values(log_z, [count]),
+            with_mean.then(|| Host::from_values(mean, [count, width])),
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests;

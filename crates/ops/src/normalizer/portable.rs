@@ -1,0 +1,49 @@
+use burn::tensor::Tensor;
+
+use super::Softmax;
+
+/// The most scores held at once.
+const TILE_SCORES: usize = 1 << 20;
+
+pub(super) fn moments(softmax: &Softmax, with_mean: bool) -> (Tensor<1>, Option<Tensor<2>>) {
+    let (mut peaks, mut sums, mut means) = (Vec::new(), Vec::new(), Vec::new());
+    for (words, scores) in tiles(softmax) {
+        let peak = scores.clone().max_dim(1).clamp_min(f32::MIN);
+        let weights = (scores - peak.clone()).exp();
+        means.extend(with_mean.then(|| weights.clone().matmul(words)));
+        sums.push(weights.sum_dim(1));
+        peaks.push(peak);
+    }
+    let peaks = Tensor::cat(peaks, 1);
+    let peak = peaks.clone().max_dim(1);
+    let rescale = (peaks - peak.clone()).exp();
+    let total = (Tensor::cat(sums, 1) * rescale.clone()).sum_dim(1);
+    let shares = (rescale / total.clone()).iter_dim(1);
+    let mean = means.into_iter().zip(shares).map(|(mean, share)| mean * share).reduce(Tensor::add);
+    ((peak + total.log()).squeeze_dim(1), mean)
+}
+
+/// For each word, the sum of `values` `[n, m]` weighted by its probability at each point: `[V, m]`.
+pub(super) fn spread_over_words(
+    softmax: &Softmax,
+    log_z: &Tensor<1>,
+    values: Tensor<2>,
+) -> Tensor<2> {
+    let log_z = log_z.clone().unsqueeze_dim::<2>(1);
+    let spread = |(_, scores): (_, Tensor<2>)| {
+        (scores - log_z.clone()).exp().transpose().matmul(values.clone())
+    };
+    Tensor::cat(tiles(softmax).map(spread).collect(), 0)
+}
+
+/// Consecutive parts of the vocabulary: their vectors, and their scores at every point.
+fn tiles(softmax: &Softmax) -> impl Iterator<Item = (Tensor<2>, Tensor<2>)> {
+    let Softmax { points, words, bias } = softmax;
+    let (size, tile) = (words.dims()[0], TILE_SCORES.div_ceil(points.dims()[0]));
+    (0..size).step_by(tile).map(move |start| {
+        let length = tile.min(size - start);
+        let words = words.clone().narrow(0, start, length);
+        let bias = bias.clone().narrow(0, start, length).unsqueeze_dim::<2>(0);
+        (words.clone(), points.clone().matmul(words.transpose()) + bias)
+    })
+}

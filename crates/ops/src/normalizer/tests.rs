@@ -1,0 +1,80 @@
+use burn::tensor::{Device, Tensor};
+use proptest::prelude::*;
+
+use super::log_normalizer;
+use crate::testing::*;
+use crate::{matrix, to_vec, vector};
+
+type Normalizer = fn(Tensor<2>, Tensor<2>, Tensor<1>) -> Tensor<1>;
+
+/// The definition, differentiated by Burn itself.
+fn dense(points: Tensor<2>, words: Tensor<2>, bias: Tensor<1>) -> Tensor<1> {
+    let scores = points.matmul(words.transpose()) + bias.unsqueeze_dim(0);
+    let peak = scores.clone().detach().max_dim(1);
+    ((scores - peak.clone()).exp().sum_dim(1).log() + peak).squeeze_dim(1)
+}
+
+/// The value and the three gradients, each flattened.
+fn run(f: Normalizer, points: Tensor<2>, words: Tensor<2>, bias: Tensor<1>) -> [Tensor<1>; 4] {
+    let value = f(points.clone(), words.clone(), bias.clone());
+    let gradients = weighted_sum(value.clone()).backward();
+    let [points, words] = [points, words].map(|t| t.grad(&gradients).unwrap().flatten(0, 1));
+    [value, points, words, bias.grad(&gradients).unwrap()]
+}
+
+fn check(count: usize, size: usize, width: usize, scale: f32, seed: u64) {
+    let points = normal([count, width], scale, seed);
+    let (words, bias) = (normal([size, width], 0.3, seed + 1), normal([size], 3.0, seed));
+    let exact = |f| run(f, exact_leaf(&points), exact_leaf(&words), exact_leaf(&bias));
+    let (expected, portable) = (exact(dense), exact(log_normalizer));
+    portable.iter().zip(&expected).for_each(|(a, b)| assert_close(a, b, 1e-10));
+    on_every_path(|device| {
+        let found =
+            run(log_normalizer, leaf(&points, device), leaf(&words, device), leaf(&bias, device));
+        assert_close(&found[0], &portable[0], 2e-6);
+        // Rounding a score of this size changes its weight by as much.
+        let tolerance = 2e-5 * f64::from(scale.max(1.0));
+        found.iter().zip(&portable).for_each(|(a, b)| assert_close(a, b, tolerance));
+    });
+}
+
+proptest! {
+    #![proptest_config(cases(16))]
+
+    #[test]
+    fn kernels_match_the_definition(
+        count in 1..70usize,
+        size in 1..200usize,
+        width in 1..40usize,
+        scale in prop::sample::select(vec![0.0, 1.0, 100.0]),
+        seed in 0..1000u64,
+    ) {
+        check(count, size, width, scale, seed);
+    }
+}
+
+#[test]
+fn the_smallest_case_and_one_of_several_tiles() {
+    check(1, 1, 1, 1.0, 0);
+    check(300, 4000, 5, 1.0, 0);
+}
+
+#[test]
+fn words_of_probability_zero_are_ignored() {
+    let mut bias = vec![f32::NEG_INFINITY; 100];
+    bias[70] = 2.0;
+    let words = matrix(vec![1.0; 100], [100, 1], &Device::flex());
+    let log_z = log_normalizer(words.clone().narrow(0, 0, 1), words, vector(bias, &Device::flex()));
+    assert_eq!(to_vec(log_z), [3.0]);
+}
+
+#[test]
+fn a_point_is_unaffected_by_its_neighbours() {
+    let (words, bias) = (normal([130, 11], 0.5, 1), normal([130], 1.0, 2));
+    let mut points = to_vec(normal([40, 11], 1.0, 3));
+    (points[0], points[11]) = (f32::NAN, f32::INFINITY);
+    let points = matrix(points, [40, 11], &Device::flex());
+    let together = to_vec(log_normalizer(points.clone(), words.clone(), bias.clone()));
+    assert!(together[0].is_nan());
+    assert_eq!(together[2..3], to_vec(log_normalizer(points.narrow(0, 2, 1), words, bias)));
+}

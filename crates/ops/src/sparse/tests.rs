@@ -1,0 +1,117 @@
+use burn::tensor::{DType, Device, Tensor};
+use proptest::prelude::*;
+
+use super::Pattern;
+use crate::testing::*;
+use crate::{matrix, to_vec, vector};
+
+const COLUMNS: usize = 23;
+
+/// Every operation's value and the gradients of their sum, each flattened.
+fn run(
+    operations: impl Fn(Tensor<1>, Tensor<2>, Tensor<2>) -> Vec<Tensor<1>>,
+    entries: Tensor<1>,
+    left: Tensor<2>,
+    right: Tensor<2>,
+) -> Vec<Tensor<1>> {
+    let mut results = operations(entries.clone(), left.clone(), right.clone());
+    let gradients =
+        results.iter().cloned().map(weighted_sum).reduce(Tensor::add).unwrap().backward();
+    results.push(entries.grad(&gradients).unwrap());
+    results.extend([left, right].map(|t| t.grad(&gradients).unwrap().flatten(0, 1)));
+    results
+}
+
+fn sparse(
+    pattern: &Pattern,
+    entries: Tensor<1>,
+    left: Tensor<2>,
+    right: Tensor<2>,
+) -> Vec<Tensor<1>> {
+    vec![
+        pattern.dots(left.clone(), right.clone()),
+        pattern.matmul(entries.clone(), right.clone()).flatten(0, 1),
+        pattern.transposed_matmul(entries.clone(), left.clone()).flatten(0, 1),
+        pattern.row_sums(entries),
+        pattern.spread_rows(left.sum_dim(1).squeeze_dim(1)),
+        pattern.spread_columns(right.sum_dim(1).squeeze_dim(1)),
+    ]
+}
+
+/// The same through one-hot matrices, differentiated by Burn itself.
+fn dense(
+    pattern: &Pattern,
+    entries: Tensor<1>,
+    left: Tensor<2>,
+    right: Tensor<2>,
+) -> Vec<Tensor<1>> {
+    let one_hot = |picks: Vec<u32>, width: usize| {
+        let ones =
+            picks.iter().flat_map(|&pick| (0..width).map(move |at| f32::from(at == pick as usize)));
+        matrix(ones.collect(), [picks.len(), width], &Device::flex()).cast(DType::F64)
+    };
+    let rows = one_hot(pattern.rows().collect(), pattern.dims()[0]);
+    let columns = one_hot(pattern.columns().to_vec(), COLUMNS);
+    let whole = rows.clone().transpose().matmul(columns.clone() * entries.unsqueeze_dim(1));
+    let (by_row, by_column) = (rows.matmul(left.clone()), columns.matmul(right.clone()));
+    let results = [
+        (by_row.clone() * by_column.clone()).sum_dim(1),
+        whole.clone().matmul(right),
+        whole.clone().transpose().matmul(left),
+        whole.sum_dim(1),
+        by_row.sum_dim(1),
+        by_column.sum_dim(1),
+    ];
+    results.map(|result| result.flatten(0, 1)).into()
+}
+
+fn check(rows: Vec<Vec<u32>>, width: usize, scale: f32) {
+    let pattern = Pattern::from_rows(rows, COLUMNS);
+    let entries = normal([pattern.entries()], scale, 1);
+    let (left, right) =
+        (normal([pattern.dims()[0], width], 1.0, 2), normal([COLUMNS, width], 1.0, 3));
+    let exact = |f: fn(&Pattern, _, _, _) -> _| {
+        run(
+            |a, b, c| f(&pattern, a, b, c),
+            exact_leaf(&entries),
+            exact_leaf(&left),
+            exact_leaf(&right),
+        )
+    };
+    let portable = exact(sparse);
+    portable.iter().zip(&exact(dense)).for_each(|(a, b)| assert_close(a, b, 1e-10));
+    on_every_path(|device| {
+        let (entries, left, right) =
+            (leaf(&entries, device), leaf(&left, device), leaf(&right, device));
+        let found = run(|a, b, c| sparse(&pattern, a, b, c), entries, left, right);
+        found.iter().zip(&portable).for_each(|(a, b)| assert_close(a, b, 2e-5));
+    });
+}
+
+proptest! {
+    #![proptest_config(cases(24))]
+
+    #[test]
+    fn kernels_match_the_definition(
+        mut rows in prop::collection::vec(prop::collection::vec(0..COLUMNS as u32, 0..6), 1..12),
+        width in prop_oneof![1..20usize, 1..130usize],
+        scale in prop::sample::select(vec![1e-20, 1.0, 1e20]),
+    ) {
+        rows[0].push(0);
+        check(rows, width, scale);
+    }
+}
+
+#[test]
+fn a_matrix_of_several_tasks_with_empty_rows_at_both_ends() {
+    let row = |length: u32| (0..length).map(|at| at % COLUMNS as u32).collect();
+    check([0, 30_000, 40_000, 0, 5, 20_000, 0].map(row).into(), 5, 1.0);
+}
+
+#[test]
+fn row_sums_do_not_lose_small_terms() {
+    let mut entries = vec![1.0; 1001];
+    entries[0] = 2f32.powi(24);
+    let sums = Pattern::from_rows([[0; 1001]], 1).row_sums(vector(entries, &Device::flex()));
+    assert_eq!(to_vec(sums), [2f32.powi(24) + 1000.0]);
+}

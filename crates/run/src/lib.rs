@@ -1,0 +1,67 @@
+//! What every stage of topicspace shares: a device, seeded randomness, progress and setting checks.
+
+mod random;
+mod setting;
+
+use burn::tensor::Device;
+
+pub use random::{Random, standard_normal, stream};
+pub use setting::{InvalidSetting, check};
+
+/// Where a stage runs, its source of randomness, and who hears of its progress.
+///
+/// Threads come from the current [rayon](https://docs.rs/rayon) pool. Their number never changes a
+/// result.
+#[derive(Clone)]
+pub struct Run<'a> {
+    /// The device that holds the tensors, without autodiff.
+    pub device: Device,
+    /// One seed gives the same bits on one machine and backend.
+    pub seed: u64,
+    /// Told of each stage and its steps.
+    pub progress: &'a dyn Progress,
+}
+
+impl<'a> Run<'a> {
+    /// A run with seed 0 that reports no progress.
+    pub fn on(device: Device) -> Self {
+        Self { device: device.without_autodiff(), seed: 0, progress: &() }
+    }
+
+    /// The same run with another seed.
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// The same run, reporting to `progress`.
+    pub fn with_progress(self, progress: &'a dyn Progress) -> Self {
+        Self { progress, ..self }
+    }
+
+    /// The random [`stream`] of this name under the run's seed.
+    pub fn stream(&self, purpose: &str, path: &[u64]) -> Random {
+        stream(self.seed, purpose, path)
+    }
+}
+
+impl Default for Run<'_> {
+    /// On the CPU backend.
+    fn default() -> Self {
+        Self::on(Device::flex())
+    }
+}
+
+/// Hears how far a run has come. `()` ignores it.
+pub trait Progress: Sync {
+    /// A stage of `steps` steps begins, and the one before it has ended.
+    fn begin(&self, stage: &str, steps: usize);
+
+    /// This many more steps are done. Any thread may call it.
+    fn advance(&self, steps: usize);
+}
+
+impl Progress for () {
+    fn begin(&self, _: &str, _: usize) {}
+
+    fn advance(&self, _: usize) {}
+}

@@ -1,0 +1,76 @@
+/// A subject's words, separated by spaces, the commonest first.
+pub(super) struct Subject {
+    pub name: &'static str,
+    pub people: &'static str,
+    pub verbs: &'static str,
+    pub qualities: &'static str,
+    pub things: &'static str,
+    pub places: &'static str,
+}
+
+pub(super) const SUBJECTS: [Subject; 8] = [
+    Subject {
+        name: "cooking",
+        people: "chef cook baker waiter butcher caterer",
+        verbs: "stirred baked tasted roasted chopped seasoned simmered served",
+        qualities: "spicy salty crisp creamy savoury tender",
+        things: "soup bread sauce garlic butter pasta dough cheese pepper rice stew pastry",
+        places: "kitchen oven stove pantry restaurant bakery",
+    },
+    Subject {
+        name: "football",
+        people: "striker goalkeeper referee coach defender midfielder",
+        verbs: "kicked blocked headed won defended missed cheered contested",
+        qualities: "decisive offside unbeaten attacking equalising scrappy",
+        things: "ball goal penalty match corner cross tackle volley trophy derby foul rebound",
+        places: "stadium pitch touchline goalpost dugout terrace",
+    },
+    Subject {
+        name: "gardening",
+        people: "gardener florist grower landscaper botanist beekeeper",
+        verbs: "planted watered pruned sowed mulched raked weeded grafted",
+        qualities: "leafy blooming fragrant hardy perennial thorny",
+        things: "rose soil compost tulip seedling lavender ivy fern shrub bulb lawn moss",
+        places: "garden greenhouse hedge flowerbed orchard allotment",
+    },
+    Subject {
+        name: "music",
+        people: "singer pianist drummer conductor violinist composer",
+        verbs: "played sang rehearsed tuned recorded hummed arranged performed",
+        qualities: "melodic acoustic loud lyrical rhythmic soulful",
+        things: "song melody guitar chorus piano symphony chord ballad harmony cello jazz sonata",
+        places: "concert stage studio festival opera auditorium",
+    },
+    Subject {
+        name: "travel",
+        people: "tourist pilot passenger guide backpacker steward",
+        verbs: "booked packed boarded cancelled reserved photographed checked rented",
+        qualities: "overnight scenic foreign delayed direct tropical",
+        things: "flight luggage ticket passport train ferry suitcase cruise visa cabin tour souvenir",
+        places: "airport hotel station harbour beach border",
+    },
+    Subject {
+        name: "medicine",
+        people: "doctor nurse patient surgeon pharmacist paramedic",
+        verbs: "treated examined diagnosed monitored cured scanned bandaged soothed",
+        qualities: "chronic painful acute swollen contagious mild",
+        things: "fever infection wound cough fracture rash migraine asthma allergy ulcer sprain flu",
+        places: "hospital clinic ward pharmacy ambulance surgery",
+    },
+    Subject {
+        name: "money",
+        people: "banker investor accountant trader broker auditor",
+        verbs: "repaid borrowed audited sold invested taxed budgeted financed",
+        qualities: "risky annual overdue profitable taxable volatile",
+        things: "loan stock debt mortgage pension profit credit dividend cash bond equity income",
+        places: "bank market exchange treasury vault boardroom",
+    },
+    Subject {
+        name: "computers",
+        people: "programmer developer tester administrator hacker engineer",
+        verbs: "debugged installed compiled deployed patched uploaded rebooted encrypted",
+        qualities: "buggy digital virtual secure wireless portable",
+        things: "software code database server laptop browser script kernel cache firmware router app",
+        places: "terminal keyboard network datacentre cluster desktop",
+    },
+];

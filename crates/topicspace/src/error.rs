@@ -1,0 +1,63 @@
+use std::path::{Path, PathBuf};
+
+/// A result whose error is topicspace's.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What went wrong. Each message names the file or the setting at fault.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum Error {
+    #[error(transparent)]
+    Corpus(#[from] topicspace_corpus::Error),
+
+    #[error(transparent)]
+    Setting(#[from] topicspace_run::InvalidSetting),
+
+    #[error(transparent)]
+    Backend(#[from] topicspace_ops::BackendError),
+
+    #[error(transparent)]
+    Cbow(#[from] topicspace_cbow::Error),
+
+    #[error("{origin}: {problem}")]
+    Config { origin: String, problem: String },
+
+    #[error("cannot read {}: {cause}", path.display())]
+    Read { path: PathBuf, cause: std::io::Error },
+
+    #[error("cannot write {}: {cause}", path.display())]
+    Write { path: PathBuf, cause: std::io::Error },
+
+    #[error("{} is not a topicspace model", path.display())]
+    NotAModel { path: PathBuf },
+
+    #[error("{} is damaged: {problem}", path.display())]
+    Damaged { path: PathBuf, problem: String },
+
+    #[error(
+        "{} has format version {version}, and this topicspace reads up to {}; upgrade topicspace",
+        path.display(),
+        crate::FORMAT_VERSION
+    )]
+    NewerFormat { path: PathBuf, version: u32 },
+
+    #[error("the fit gave {what} that are not finite; {advice}")]
+    NotFinite { what: &'static str, advice: &'static str },
+
+    #[error("no document has the id {id:?}; the nearest ids are {near:?}")]
+    UnknownDocument { id: String, near: Vec<String> },
+
+    #[error("the model has no {0}")]
+    NotFitted(&'static str),
+}
+
+impl Error {
+    pub(crate) fn reading(path: &Path) -> impl Fn(std::io::Error) -> Self {
+        |cause| Self::Read { path: path.into(), cause }
+    }
+
+    pub(crate) fn writing(path: &Path) -> impl Fn(std::io::Error) -> Self {
+        |cause| Self::Write { path: path.into(), cause }
+    }
+}

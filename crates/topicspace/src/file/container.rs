@@ -1,0 +1,115 @@
+//! Named arrays in a safetensors file, under a version and a checksum.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use bytemuck::Pod;
+use safetensors::tensor::TensorView;
+use safetensors::{Dtype, SafeTensors};
+use serde::{Deserialize, Serialize};
+
+use super::FORMAT_VERSION;
+use crate::{Error, Matrix, Result};
+
+/// The only key of the metadata. A second would make the order of the bytes vary from run to run.
+const KEY: &str = "topicspace";
+
+#[derive(Serialize, Deserialize)]
+struct Stamp {
+    format: u32,
+    #[serde(default)]
+    crc32: u32,
+}
+
+pub(super) trait Element: Pod {
+    const DTYPE: Dtype;
+}
+
+macro_rules! elements {
+    ($($type:ty => $dtype:ident),*) => {
+        $(impl Element for $type {
+            const DTYPE: Dtype = Dtype::$dtype;
+        })*
+    };
+}
+elements!(u8 => U8, u32 => U32, u64 => U64, f32 => F32);
+
+#[derive(Default)]
+pub(super) struct Writer<'a>(BTreeMap<&'a str, (Dtype, Vec<usize>, &'a [u8])>);
+
+impl<'a> Writer<'a> {
+    pub fn list<E: Element>(&mut self, name: &'a str, values: &'a [E]) {
+        self.0.insert(name, (E::DTYPE, vec![values.len()], bytemuck::cast_slice(values)));
+    }
+
+    pub fn matrix(&mut self, name: &'a str, matrix: &'a Matrix) {
+        self.0.insert(
+            name,
+            (Dtype::F32, matrix.shape().into(), bytemuck::cast_slice(matrix.values())),
+        );
+    }
+
+    pub fn write(self, out: &mut dyn Write) -> io::Result<()> {
+        let crc32 = checksum(self.0.values().map(|&(.., bytes)| bytes));
+        let stamp = serde_json::to_string(&Stamp { format: FORMAT_VERSION, crc32 })?;
+        let view =
+            |(name, (dtype, shape, bytes))| Ok((name, TensorView::new(dtype, shape, bytes)?));
+        let views: Result<Vec<_>, _> = self.0.into_iter().map(view).collect();
+        let bytes = views
+            .and_then(|views| safetensors::serialize(views, Some([(KEY.into(), stamp)].into())));
+        out.write_all(&bytes.map_err(io::Error::other)?)
+    }
+}
+
+/// Reads a model's bytes. Another kind of file is refused by its first bytes, however large it is.
+pub(super) fn read(path: &Path) -> Result<Vec<u8>> {
+    let mut file = File::open(path).map_err(Error::reading(path))?;
+    let mut bytes = Vec::new();
+    Read::by_ref(&mut file).take(256).read_to_end(&mut bytes).map_err(Error::reading(path))?;
+    if !String::from_utf8_lossy(&bytes).contains(&format!(r#"{{"__metadata__":{{"{KEY}":"#)) {
+        return Err(Error::NotAModel { path: path.into() });
+    }
+    file.read_to_end(&mut bytes).map_err(Error::reading(path))?;
+    Ok(bytes)
+}
+
+pub(super) struct Reader<'a>(SafeTensors<'a>);
+
+impl<'a> Reader<'a> {
+    pub fn new(bytes: &'a [u8], path: &Path) -> Result<Self> {
+        let damaged = |problem: &str| Error::Damaged { path: path.into(), problem: problem.into() };
+        let cut_short = |_| damaged("it is cut short, or its header is corrupt");
+        let (_, header) = SafeTensors::read_metadata(bytes).map_err(cut_short)?;
+        let stamp = header.metadata().as_ref().and_then(|metadata| metadata.get(KEY));
+        let stamp: Stamp = (stamp.and_then(|stamp| serde_json::from_str(stamp).ok()))
+            .ok_or_else(|| damaged("it has no format version"))?;
+        if stamp.format > FORMAT_VERSION {
+            return Err(Error::NewerFormat { path: path.into(), version: stamp.format });
+        }
+        let arrays = SafeTensors::deserialize(bytes).map_err(cut_short)?;
+        let by_name: BTreeMap<_, _> =
+            arrays.iter().map(|(name, view)| (name, view.data())).collect();
+        if checksum(by_name.into_values()) != stamp.crc32 {
+            return Err(damaged("its checksum does not match"));
+        }
+        Ok(Self(arrays))
+    }
+
+    pub fn list<E: Element>(&self, name: &str) -> Result<Vec<E>, String> {
+        let view = self.0.tensor(name).ok().filter(|view| view.dtype() == E::DTYPE);
+        view.map(|view| bytemuck::pod_collect_to_vec(view.data())).ok_or(format!("it lacks {name}"))
+    }
+
+    pub fn matrix(&self, name: &str, shape: [usize; 2]) -> Result<Matrix, String> {
+        Matrix::new(shape, self.list(name)?)
+            .ok_or(format!("{name} is not {shape:?} finite numbers"))
+    }
+}
+
+fn checksum<'a>(arrays: impl Iterator<Item = &'a [u8]>) -> u32 {
+    let mut hasher = crc32fast::Hasher::new();
+    arrays.for_each(|bytes| hasher.update(bytes));
+    hasher.finalize()
+}

@@ -1,0 +1,103 @@
+//! The model file: one safetensors file. docs/model-file.md describes its parts.
+
+mod atomic;
+mod container;
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use topicspace_corpus::{Counts, Record, Vocabulary};
+
+use crate::{DocumentSpace, Error, Model, Result, SamplingSummary, Settings, WordVectors};
+pub use atomic::{check_writable, create_folder, write_atomically};
+use container::{Reader, Writer};
+
+/// The version of the files that this library writes, and the newest that it reads.
+pub const FORMAT_VERSION: u32 = 1;
+
+// Arrays are written as they lie in memory.
+const _: () = assert!(cfg!(target_endian = "little"), "the file formats are little-endian");
+
+/// All of a model but its arrays.
+#[derive(Serialize, Deserialize)]
+struct Description<'a> {
+    settings: Cow<'a, Settings>,
+    seed: u64,
+    vocabulary: Cow<'a, Vocabulary>,
+    documents: Cow<'a, [Record]>,
+    cstm: Option<SamplingSummary>,
+}
+
+impl Model {
+    /// Writes the model. An earlier file at `path` stays intact until the new one is complete.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let description = Description {
+            settings: Cow::Borrowed(&self.settings),
+            seed: self.seed,
+            vocabulary: Cow::Borrowed(&self.words.vocabulary),
+            documents: Cow::Borrowed(&self.records),
+            cstm: self.document_space.as_ref().map(|space| space.summary.clone()),
+        };
+        write_atomically(path.as_ref(), |out| {
+            let description = serde_json::to_vec(&description)?;
+            let (offsets, words, counts) = self.counts.parts();
+            let offsets: Vec<u64> = offsets.iter().map(|&offset| offset as u64).collect();
+            let mut file = Writer::default();
+            file.list("description", &description);
+            file.list("counts.offsets", &offsets);
+            file.list("counts.words", words);
+            file.list("counts.values", counts);
+            file.matrix("word_vectors", &self.words.vectors);
+            if let Some(space) = &self.document_space {
+                file.matrix("cstm.psi", &space.psi);
+                file.matrix("cstm.means", &space.means);
+                file.matrix("cstm.sds", &space.sds);
+            }
+            file.write(out)
+        })
+    }
+
+    /// Reads a model that [`save`](Self::save) wrote, in this version or an earlier one.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let bytes = container::read(path)?;
+        Self::from_parts(&Reader::new(&bytes, path)?)
+            .map_err(|problem| Error::Damaged { path: path.into(), problem })
+    }
+
+    fn from_parts(file: &Reader) -> Result<Self, String> {
+        let description: Description = serde_json::from_slice(&file.list("description")?)
+            .map_err(|error| error.to_string())?;
+        let (vocabulary, records) =
+            (description.vocabulary.into_owned(), description.documents.into_owned());
+        let (words, documents, dim) = (vocabulary.len(), records.len(), description.settings.dim);
+
+        let offsets =
+            file.list::<u64>("counts.offsets")?.into_iter().map(|at| at as usize).collect();
+        let counts = Counts::from_parts(
+            offsets,
+            file.list("counts.words")?,
+            file.list("counts.values")?,
+            words,
+        )
+        .filter(|counts| counts.documents() == documents)
+        .ok_or("its word counts do not fit its documents")?;
+        let document_space = |summary| {
+            Ok::<_, String>(DocumentSpace {
+                psi: file.matrix("cstm.psi", [words, dim])?,
+                means: file.matrix("cstm.means", [documents, dim])?,
+                sds: file.matrix("cstm.sds", [documents, dim])?,
+                summary,
+            })
+        };
+        Ok(Self {
+            settings: description.settings.into_owned(),
+            seed: description.seed,
+            words: WordVectors { vocabulary, vectors: file.matrix("word_vectors", [words, dim])? },
+            records,
+            counts,
+            document_space: description.cstm.map(document_space).transpose()?,
+        })
+    }
+}

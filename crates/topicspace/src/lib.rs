@@ -1,0 +1,47 @@
+//! Words, topics and documents in one vector space, with honest uncertainty.
+//!
+//! ```
+//! use topicspace::{Run, Settings, demo};
+//!
+//! let settings = Settings { dim: 8, ..Settings::default() };
+//! let documents = demo::documents(80, 0).into_iter().map(Ok);
+//! let model = topicspace::fit(documents, &settings, &Run::default())?;
+//!
+//! let document = model.document("1")?;
+//! for keyword in model.keywords(document, 5)?.most_related {
+//!     println!("{:6.2} {}", keyword.lift, keyword.word);
+//! }
+//! # Ok::<(), topicspace::Error>(())
+//! ```
+//!
+//! [`corpus::read`] streams documents from files, and [`Backend`] opens another device for a
+//! [`Run`]. The stages are crates of their own, re-exported here as modules.
+
+pub mod demo;
+mod error;
+mod export;
+mod file;
+mod fit;
+mod keywords;
+mod matrix;
+mod model;
+mod settings;
+
+pub use burn;
+pub use topicspace_cbow as cbow;
+pub use topicspace_corpus as corpus;
+pub use topicspace_cstm as cstm;
+pub use topicspace_mcmc as mcmc;
+pub use topicspace_ops as ops;
+
+pub use error::{Error, Result};
+pub use export::save_draws;
+pub use file::{FORMAT_VERSION, check_writable, create_folder, write_atomically};
+pub use fit::{embed, fit};
+pub use keywords::{Keyword, Keywords};
+pub use matrix::Matrix;
+pub use model::{DocumentSpace, Model, SamplingSummary, WordVectors};
+pub use settings::Settings;
+pub use topicspace_corpus::Document;
+pub use topicspace_ops::Backend;
+pub use topicspace_run::{InvalidSetting, Progress, Random, Run};

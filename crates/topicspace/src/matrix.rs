@@ -1,0 +1,48 @@
+use burn::tensor::{Device, Tensor};
+
+/// A row-major matrix on the host, free of any backend.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Matrix {
+    shape: [usize; 2],
+    values: Vec<f32>,
+}
+
+impl Matrix {
+    /// `None` unless the values fill the shape and are all finite.
+    pub(crate) fn new(shape: [usize; 2], values: Vec<f32>) -> Option<Self> {
+        let fills = shape[0].checked_mul(shape[1]) == Some(values.len()) && !values.is_empty();
+        (fills && values.iter().all(|value| value.is_finite())).then_some(Self { shape, values })
+    }
+
+    pub(crate) fn from_tensor(tensor: Tensor<2>) -> Option<Self> {
+        Self::new(tensor.dims(), topicspace_ops::to_vec(tensor))
+    }
+
+    /// A copy on a device.
+    pub fn to_tensor(&self, device: &Device) -> Tensor<2> {
+        topicspace_ops::matrix(self.values.clone(), self.shape, device)
+    }
+
+    /// The numbers of rows and columns.
+    pub fn shape(&self) -> [usize; 2] {
+        self.shape
+    }
+
+    /// All values, row after row. They are finite.
+    pub fn values(&self) -> &[f32] {
+        &self.values
+    }
+
+    /// One row.
+    ///
+    /// # Panics
+    /// If there is no such row.
+    pub fn row(&self, row: usize) -> &[f32] {
+        &self.values[row * self.shape[1]..][..self.shape[1]]
+    }
+
+    /// The rows, in order.
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = &[f32]> {
+        self.values.chunks_exact(self.shape[1])
+    }
+}

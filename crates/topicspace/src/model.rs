@@ -1,0 +1,160 @@
+use burn::tensor::Device;
+use serde::{Deserialize, Serialize};
+use topicspace_corpus::{Corpus, Counts, Document, Record, Vocabulary};
+use topicspace_cstm::{Cstm, Draws, SamplerSettings, Schedule};
+use topicspace_ops::vector;
+use topicspace_run::Run;
+
+use crate::{Error, Matrix, Result, Settings};
+
+/// A vector for each word of a vocabulary.
+#[derive(Debug, Clone, PartialEq)]
+pub struct WordVectors {
+    pub(crate) vocabulary: Vocabulary,
+    pub(crate) vectors: Matrix,
+}
+
+impl WordVectors {
+    /// The words, commonest first.
+    pub fn vocabulary(&self) -> &Vocabulary {
+        &self.vocabulary
+    }
+
+    /// `[V, d]`, in the vocabulary's order.
+    pub fn vectors(&self) -> &Matrix {
+        &self.vectors
+    }
+}
+
+/// The fitted CSTM, and its posterior for the documents that it was fitted on.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct DocumentSpace {
+    /// ψ, `[V, d]`: the word vectors in the documents' basis and scale.
+    pub psi: Matrix,
+    /// Each document's posterior mean, `[N, d]`.
+    pub means: Matrix,
+    /// Each document's posterior standard deviation, `[N, d]`.
+    pub sds: Matrix,
+    /// The model's scalars, and how sampling went.
+    pub summary: SamplingSummary,
+}
+
+/// The CSTM's scalars, and how sampling went.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SamplingSummary {
+    /// τ, the scale of the word vectors.
+    pub tau: f32,
+    /// The posterior mean of α₀.
+    pub alpha0: f64,
+    /// The length of the chains.
+    pub schedule: Schedule,
+    /// The share of the documents' proposals that was accepted after warm-up.
+    pub acceptance: f64,
+    /// How many of those proposals diverged.
+    pub divergences: u64,
+}
+
+/// The result of a [`fit`](crate::fit). It lives on the host, and so opens on any backend.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Model {
+    pub(crate) settings: Settings,
+    pub(crate) seed: u64,
+    pub(crate) words: WordVectors,
+    pub(crate) records: Vec<Record>,
+    pub(crate) counts: Counts,
+    pub(crate) document_space: Option<DocumentSpace>,
+}
+
+impl Model {
+    /// The settings of the fit.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// The seed of the fit.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// The vocabulary and its vectors.
+    pub fn words(&self) -> &WordVectors {
+        &self.words
+    }
+
+    /// The fitted documents, in input order.
+    pub fn records(&self) -> &[Record] {
+        &self.records
+    }
+
+    /// The fitted documents' word counts.
+    pub fn counts(&self) -> &Counts {
+        &self.counts
+    }
+
+    /// The documents with no word in the vocabulary. Their posterior is the prior.
+    pub fn empty_documents(&self) -> impl Iterator<Item = &Record> {
+        let is_empty = |&(document, _): &(usize, _)| self.counts.words(document).is_empty();
+        self.records.iter().enumerate().filter(is_empty).map(|(_, record)| record)
+    }
+
+    /// The position of the document with this id.
+    pub fn document(&self, id: &str) -> Result<usize> {
+        self.records.iter().position(|record| record.id == id).ok_or_else(|| {
+            let mut ids: Vec<_> = self.records.iter().map(|record| &record.id).collect();
+            ids.sort_by_cached_key(|other| strsim::levenshtein(id, other));
+            Error::UnknownDocument {
+                id: id.into(),
+                near: ids.into_iter().take(3).cloned().collect(),
+            }
+        })
+    }
+
+    /// The CSTM and its posterior.
+    pub fn document_space(&self) -> Result<&DocumentSpace> {
+        self.document_space.as_ref().ok_or(Error::NotFitted("CSTM; fit it without --no-cstm"))
+    }
+
+    /// The CSTM as a Burn module on a device.
+    pub fn cstm(&self, device: &Device) -> Result<Cstm> {
+        let space = self.document_space()?;
+        let base_measure = vector(self.words.vocabulary.frequencies(), device);
+        Ok(Cstm::new(space.psi.to_tensor(device), base_measure, space.summary.alpha0))
+    }
+
+    /// Tokenises other documents as the fitted ones were, or on white space alone if they are
+    /// `pretokenized`. Unknown words are left out.
+    pub fn tokenize(
+        &self,
+        documents: impl IntoIterator<Item = Result<Document, topicspace_corpus::Error>, IntoIter: Send>,
+        pretokenized: bool,
+    ) -> Result<Corpus> {
+        let mut tokens = self.settings.tokens.clone();
+        tokens.pretokenized |= pretokenized;
+        Ok(Corpus::with_vocabulary(documents, &tokens, self.words.vocabulary.clone())?)
+    }
+
+    /// Draws from the posterior of documents that [`tokenize`](Self::tokenize) has read, with ψ
+    /// and α₀ held fixed.
+    pub fn sample(
+        &self,
+        corpus: &Corpus,
+        chains: usize,
+        settings: &SamplerSettings,
+        run: &Run,
+    ) -> Result<Draws> {
+        if corpus.vocabulary() != &self.words.vocabulary {
+            return Err(Error::NotFitted(
+                "such vocabulary; read the documents with Model::tokenize",
+            ));
+        }
+        Ok(topicspace_cstm::sample(
+            &self.cstm(&run.device)?,
+            &corpus.counts(),
+            chains,
+            settings,
+            run,
+        )?)
+    }
+}
