@@ -1,6 +1,7 @@
 use burn::tensor::{Device, Tensor};
 use topicspace_corpus::Counts;
 use topicspace_ops::{Pattern, batch_rows, vector};
+use topicspace_run::{Random, Run};
 
 /// The word counts of some documents, on a device.
 #[derive(Debug, Clone)]
@@ -35,6 +36,14 @@ impl Batch {
     pub fn split(counts: &Counts, documents: &[usize], words: usize, device: &Device) -> Vec<Self> {
         let batches = documents.chunks(batch_rows(device, documents.len()));
         batches.map(|documents| Self::new(counts, documents, words, device)).collect()
+    }
+
+    /// A random stream for each document, which does not depend on the others in its batch.
+    pub(crate) fn streams(&self, run: &Run, purpose: &str, chain: usize) -> Vec<Random> {
+        self.documents
+            .iter()
+            .map(|&document| run.stream(purpose, &[chain as u64, document as u64]))
+            .collect()
     }
 
     /// All the documents of `counts`, [`split`](Self::split) into batches.

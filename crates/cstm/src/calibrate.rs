@@ -8,15 +8,15 @@ use burn::tensor::Tensor;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use topicspace_corpus::Counts;
-use topicspace_mcmc::PositiveWalk;
+use topicspace_mcmc::normal_rows;
 use topicspace_run::Run;
 
-use crate::concentration::Concentration;
+use crate::concentration::Conditional;
 use crate::laplace::Laplace;
 use crate::{Batch, Cstm, CstmConfig, CstmSettings, Scale};
 
-const ROUNDS: usize = 8;
-const CONCENTRATION_MOVES: usize = 30;
+const ROUNDS: usize = 6;
+const FIRST_CONCENTRATION: f64 = 300.0;
 /// The sample grows until it has this many documents and tokens, or ten times the documents.
 const SAMPLE_DOCUMENTS: usize = 256;
 const SAMPLE_TOKENS: u64 = 100_000;
@@ -39,9 +39,8 @@ pub(crate) fn calibrate(
     run: &Run,
 ) -> Calibrated {
     let [words, dim] = vectors.dims();
-    let (width, random) = (PositiveWalk::adaptive_width(0.5), run.stream("cstm calibration", &[]));
-    let mut concentration = Concentration::new(300.0, width, settings, random);
-    let mut model = CstmConfig::new(1.0, concentration.walk.value).init(vectors, base_measure);
+    let mut concentration = FIRST_CONCENTRATION;
+    let mut model = CstmConfig::new(1.0, concentration).init(vectors, base_measure);
     let unit_vectors = model.word_vectors.val();
     let unit_variance = model.spread().sum().into_scalar::<f32>().max(1e-12);
     let scale_for = |variance: f32| (variance / unit_variance).sqrt();
@@ -55,6 +54,8 @@ pub(crate) fn calibrate(
     let batches = Batch::split(counts, &sample_documents(counts, run), words, &run.device);
     let laplace = Laplace::new(&model);
     let mut modes: Vec<_> = batches.iter().map(|batch| laplace.origin(batch)).collect();
+    let mut streams: Vec<_> =
+        batches.iter().map(|batch| batch.streams(run, "cstm calibration", 0)).collect();
     run.progress.begin("Calibrating the model", ROUNDS);
     for _ in 0..ROUNDS {
         let laplace = Laplace::new(&model);
@@ -62,13 +63,16 @@ pub(crate) fn calibrate(
         (modes, sds) = (modes.into_par_iter().zip(&batches))
             .map(|(mode, batch)| laplace.mode_and_sd(mode, batch))
             .unzip();
-        let urns: Vec<_> = modes
-            .par_iter()
-            .zip(&batches)
-            .map(|(mode, batch)| model.urns(mode.clone(), batch))
-            .collect();
-        concentration.update(&urns, CONCENTRATION_MOVES);
-        model.set_concentration(concentration.walk.value);
+        // At the modes themselves the documents fit too well, which would overrate α₀.
+        let typical =
+            |((mode, sd), (batch, streams)): ((&Tensor<2>, &Tensor<2>), (_, &mut Vec<_>))| {
+                model.urns(mode.clone() + normal_rows(streams, mode) * sd.clone(), batch)
+            };
+        let urns: Vec<_> =
+            modes.iter().zip(&sds).zip(batches.iter().zip(&mut streams)).map(typical).collect();
+        (concentration, _) =
+            Conditional { urns: &urns, prior: settings }.mode_and_sd(concentration);
+        model.set_concentration(concentration);
 
         if settings.scale == Scale::Fitted {
             let (least, most) = VARIANCE_LIMITS;
@@ -77,10 +81,10 @@ pub(crate) fn calibrate(
             scale = new_scale;
             model.word_vectors = Param::from_tensor(unit_vectors.clone() * scale);
         }
-        tracing::debug!("calibration: tau {scale:.4}, alpha0 {:.1}", concentration.walk.value);
+        tracing::debug!("calibration: tau {scale:.4}, alpha0 {concentration:.1}");
         run.progress.advance(1);
     }
-    Calibrated { model, scale, concentration: concentration.walk.value }
+    Calibrated { model, scale, concentration }
 }
 
 /// The factor on τ that maximises the approximate marginal likelihood, by MacKay's update: the

@@ -3,17 +3,18 @@
 use burn::tensor::Tensor;
 use rayon::prelude::*;
 use topicspace_corpus::Counts;
-use topicspace_mcmc::{Chains, Moments, PositiveWalk, State, StepSize, Tally};
+use topicspace_mcmc::{Chains, Moments, PositiveWalk, State, Tally};
 use topicspace_ops::vector;
-use topicspace_run::{InvalidSetting, Run};
+use topicspace_run::{InvalidSetting, Random, Run};
 
 use crate::calibrate::{Calibrated, calibrate};
-use crate::concentration::Concentration;
+use crate::concentration::Conditional;
 use crate::sampler::Sampler;
 use crate::{Batch, Cstm, CstmSettings, SamplerSettings, Schedule, Start};
 
 /// A new α₀ costs every chain a fresh gradient, while its own moves are cheap. So unless its width
-/// is fixed, it makes several moves after every few draws.
+/// is fixed, it makes several moves after every few draws. In warm-up it jumps to its mode instead,
+/// since steps as short as its narrow posterior would never arrive.
 const DRAWS_PER_SWEEP: usize = 4;
 const CONCENTRATION_MOVES: usize = 12;
 
@@ -66,12 +67,7 @@ pub fn fit(
     let draws = (50_000 / counts.documents()).clamp(16, 200).next_multiple_of(DRAWS_PER_SWEEP);
     let schedule = sampler.schedule(dim, draws / 2, draws);
     let batches = Batch::all(counts, words, &run.device);
-    // The posterior of log α₀ narrows with the root of the number of words seen.
-    let tuned_width = || PositiveWalk::adaptive_width(8.0 / (counts.parts().1.len() as f32).sqrt());
-    let width = sampler.alpha0_width.map_or_else(tuned_width, StepSize::fixed);
-    let concentration = Concentration::new(start, width, settings, run.stream("cstm alpha0", &[]));
-
-    let mut gibbs = Gibbs::start(model, &batches, concentration, sampler, run);
+    let mut gibbs = Gibbs::start(model, &batches, start, settings, sampler, run);
     run.progress.begin("Sampling documents", (schedule.warmup + schedule.draws) * batches.len());
     gibbs.advance(schedule.warmup, schedule.thin);
     gibbs.end_warm_up();
@@ -89,7 +85,10 @@ pub fn fit(
 struct Gibbs<'a> {
     model: Cstm,
     blocks: Vec<Block<'a>>,
-    concentration: Concentration,
+    concentration: PositiveWalk,
+    random: Random,
+    warming_up: bool,
+    prior: &'a CstmSettings,
     settings: &'a SamplerSettings,
     run: &'a Run<'a>,
 }
@@ -98,7 +97,8 @@ impl<'a> Gibbs<'a> {
     fn start(
         model: Cstm,
         batches: &'a [Batch],
-        concentration: Concentration,
+        concentration: f64,
+        prior: &'a CstmSettings,
         settings: &'a SamplerSettings,
         run: &'a Run,
     ) -> Self {
@@ -108,13 +108,17 @@ impl<'a> Gibbs<'a> {
             .map(|batch| Block { batch, chains: sampler.start(batch, 0), moments: None })
             .inspect(|_| run.progress.advance(1))
             .collect();
-        Self { model, blocks, concentration, settings, run }
+        let width = settings.alpha0_width.map_or(0.0, f64::from);
+        let concentration = PositiveWalk { value: concentration, width };
+        let random = run.stream("cstm alpha0", &[]);
+        Self { model, blocks, concentration, random, warming_up: true, prior, settings, run }
     }
 
     /// Takes `draws` draws of every document, and returns the draws of α₀ made on the way.
     fn advance(&mut self, draws: usize, thin: usize) -> Vec<f64> {
         let (per_sweep, moves) = match self.settings.alpha0_width {
             Some(_) => (1, 1),
+            None if self.warming_up => (DRAWS_PER_SWEEP / 2, 1),
             None => (DRAWS_PER_SWEEP, CONCENTRATION_MOVES),
         };
         let mut concentrations = Vec::new();
@@ -129,15 +133,26 @@ impl<'a> Gibbs<'a> {
                 model.urns(block.chains.state().position.clone(), block.batch)
             };
             let urns: Vec<_> = self.blocks.par_iter_mut().with_max_len(1).map(sweep).collect();
-            concentrations.extend(self.concentration.update(&urns, moves));
-            self.model.set_concentration(self.concentration.walk.value);
-            tracing::debug!("alpha0 {:.1}", self.concentration.walk.value);
+            let conditional = Conditional { urns: &urns, prior: self.prior };
+            if self.settings.alpha0_width.is_none()
+                && (self.warming_up || self.concentration.width == 0.0)
+            {
+                let (value, sd) = conditional.mode_and_sd(self.concentration.value);
+                self.concentration = PositiveWalk { value, width: 2.4 * sd };
+            }
+            concentrations.extend(conditional.sample(
+                &mut self.concentration,
+                moves,
+                &mut self.random,
+            ));
+            self.model.set_concentration(self.concentration.value);
+            tracing::debug!("alpha0 {:.1}", self.concentration.value);
         }
         concentrations
     }
 
     fn end_warm_up(&mut self) {
-        self.concentration.walk.width.freeze();
+        self.warming_up = false;
         for block in &mut self.blocks {
             block.chains.end_warm_up();
             block.moments = Some(Moments::new(&block.chains));

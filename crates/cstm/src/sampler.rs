@@ -20,8 +20,7 @@ impl<'a> Sampler<'a> {
 
     /// Starts chain number `chain` of each document of the batch.
     pub fn start(&self, batch: &Batch, chain: usize) -> Chains {
-        let stream = |&document| self.run.stream("cstm chain", &[chain as u64, document as u64]);
-        let mut streams: Vec<_> = batch.documents.iter().map(stream).collect();
+        let mut streams = batch.streams(self.run, "cstm chain", chain);
         let origin = self.laplace.origin(batch);
         let noise = normal_rows(&mut streams, &origin);
         let (start, sd) = match self.settings.start {

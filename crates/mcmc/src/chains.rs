@@ -25,7 +25,7 @@ impl Chains {
     /// Chains that start at the rows of `start` `[n, d]`, each with one of the `streams`.
     /// `scale` `[n, d]` preconditions them: it is each coordinate's rough standard deviation.
     pub fn new(
-        kernel: impl Kernel + 'static,
+        kernel: Box<dyn Kernel>,
         target: &dyn LogDensity,
         start: Tensor<2>,
         scale: Tensor<2>,
@@ -40,7 +40,7 @@ impl Chains {
         Self {
             state: kernel.state(target, start),
             step_sizes: vec![kernel.step_size(dim); rows],
-            kernel: Box::new(kernel),
+            kernel,
             scale,
             streams,
             tallies: vec![Tally::default(); rows],

@@ -16,20 +16,6 @@ pub trait Kernel: Send + Sync {
     fn propose(&self, target: &dyn LogDensity, from: &State, how: Move) -> Proposal;
 }
 
-impl Kernel for Box<dyn Kernel> {
-    fn state(&self, target: &dyn LogDensity, position: Tensor<2>) -> State {
-        (**self).state(target, position)
-    }
-
-    fn step_size(&self, dim: usize) -> StepSize {
-        (**self).step_size(dim)
-    }
-
-    fn propose(&self, target: &dyn LogDensity, from: &State, how: Move) -> Proposal {
-        (**self).propose(target, from, how)
-    }
-}
-
 /// The tuning and the randomness of one move.
 pub struct Move<'a> {
     /// How many moves came before.

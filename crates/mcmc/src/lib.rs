@@ -12,7 +12,8 @@
 //! let target = |x: Tensor<2>| (x - 3.0).square().sum_dim(1).squeeze_dim(1) * -0.5;
 //! let start = Tensor::zeros([4, 2], &Device::flex());
 //! let streams = (0..4).map(|chain| topicspace_run::stream(0, "example", &[chain])).collect();
-//! let mut chains = Chains::new(Hmc::for_dim(2), &target, start.clone(), start.ones_like(), streams);
+//! let kernel = Box::new(Hmc::for_dim(2));
+//! let mut chains = Chains::new(kernel, &target, start.clone(), start.ones_like(), streams);
 //! (0..50).for_each(|_| chains.step(&target));
 //! chains.end_warm_up();
 //! let mut moments = Moments::new(&chains);

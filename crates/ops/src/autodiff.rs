@@ -1,10 +1,11 @@
 //! The one backend extension: it enters an operation's own backward pass into Burn's graph.
 
+#![allow(deprecated, reason = "ndarray is supported for as long as Burn ships it")]
+
 use std::fmt;
 use std::sync::Arc;
 
 #[cfg(feature = "ndarray")]
-#[allow(deprecated, reason = "supported for as long as Burn ships it")]
 use burn::backend::NdArray;
 use burn::backend::autodiff::checkpoint::{base::Checkpointer, strategy::CheckpointStrategy};
 use burn::backend::autodiff::grads::Gradients;
@@ -73,7 +74,6 @@ trait Link: Backend {
 /// Without autodiff there is no graph to enter.
 macro_rules! pass_through {
     ($backend:ty) => {
-        #[allow(deprecated, reason = "ndarray is supported for as long as Burn ships it")]
         impl Link for $backend {
             fn link(
                 result: FloatTensor<Self>,

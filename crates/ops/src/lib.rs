@@ -11,6 +11,7 @@ mod linalg;
 mod negative_sampling;
 mod normalizer;
 mod rising;
+mod scatter;
 mod simd;
 mod sparse;
 

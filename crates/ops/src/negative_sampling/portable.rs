@@ -1,8 +1,9 @@
+use burn::tensor::Tensor;
 use burn::tensor::activation::{log_sigmoid, sigmoid};
-use burn::tensor::{IndexingUpdateOp, Tensor};
 
 use super::{Damping, Passage, Rates, Tables};
 use crate::host::indices;
+use crate::scatter::add_rows;
 use crate::{Pattern, vector};
 
 /// Passages as two sparse tokens-by-words matrices.
@@ -67,7 +68,7 @@ pub(super) fn step(
             let weights = weights * vector(factors.collect(), &device);
             let steps = rows.select(0, indices(pattern.rows(), &device)) * weights.unsqueeze_dim(1);
             let words = indices(pattern.columns().iter().copied(), &device);
-            table.select_assign(0, words, steps, IndexingUpdateOp::Add)
+            add_rows(table, words, steps)
         };
     let input = add(0, tables.input, &batch.contexts, batch.shares * rates.input, pulls);
     let output = add(1, tables.output, &batch.candidates, errors * rates.output, means);

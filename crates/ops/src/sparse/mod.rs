@@ -9,7 +9,7 @@ use std::sync::{Arc, OnceLock};
 use burn::tensor::Tensor;
 
 use crate::autodiff::{DependsOn, constant};
-use crate::host::Host;
+use crate::host::{Host, indices};
 use crate::simd::rows::Rows;
 
 /// Where the entries of a sparse matrix stand, row by row. Clones share their memory.
@@ -114,13 +114,13 @@ impl Pattern {
 
     /// The transposed pattern, with the `values` in its order.
     pub fn transpose(&self, values: Tensor<1>) -> (Self, Tensor<1>) {
-        let (transposed, sources) = self.0.transposed.get_or_init(|| self.sort_by_column());
-        (transposed.clone(), gather(values, sources))
+        let (transposed, _) = self.transposed();
+        (transposed.clone(), self.gather(values, |pattern| &pattern.transposed().1))
     }
 
     /// The element of `values` `[columns]` that belongs to each entry's column: `[entries]`.
     pub fn spread_columns(&self, values: Tensor<1>) -> Tensor<1> {
-        gather(values, self.columns())
+        self.gather(values, Self::columns)
     }
 
     /// The element of `values` `[rows]` that belongs to each entry's row: `[entries]`.
@@ -141,7 +141,7 @@ impl Pattern {
             Some(values) => {
                 Host::from_values(cpu::row_sums(self, values.values()), [self.dims()[0]])
             }
-            None => portable::row_sums(self, constant(&values)),
+            None => portable::bin_sums(constant(&values), self.rows(), self.dims()[0]),
         };
         let pattern = self.clone();
         sums.depends_on(&values, move |gradient| pattern.spread_rows(gradient))
@@ -150,6 +150,29 @@ impl Pattern {
     /// The row of every entry.
     pub(crate) fn rows(&self) -> impl Iterator<Item = u32> {
         (0..self.dims()[0]).flat_map(|row| std::iter::repeat_n(row as u32, self.row(row).len()))
+    }
+
+    /// The elements of `values` at the positions that `picks` finds in this pattern.
+    fn gather(&self, values: Tensor<1>, picks: fn(&Self) -> &[u32]) -> Tensor<1> {
+        let gathered = match Host::of(&values) {
+            Some(host) => {
+                let values = host.values();
+                let picked = picks(self).iter().map(|&pick| values[pick as usize]).collect();
+                Host::from_values(picked, [self.entries()])
+            }
+            None => constant(&values).select(
+                0,
+                indices(picks(self).iter().copied(), &values.device().without_autodiff()),
+            ),
+        };
+        let (pattern, [length]) = (self.clone(), values.dims());
+        gathered.depends_on(&values, move |gradient| {
+            portable::bin_sums(gradient, picks(&pattern).iter().copied(), length)
+        })
+    }
+
+    fn transposed(&self) -> &(Self, Vec<u32>) {
+        self.0.transposed.get_or_init(|| self.sort_by_column())
     }
 
     fn sort_by_column(&self) -> (Self, Vec<u32>) {
@@ -166,21 +189,6 @@ impl Pattern {
         }
         let layout = Layout { offsets, columns, width: height, transposed: OnceLock::new() };
         (Self(Arc::new(layout)), sources)
-    }
-}
-
-/// Burn's `select`, bypassed on the CPU unless a gradient must flow through it.
-fn gather(values: Tensor<1>, picks: &[u32]) -> Tensor<1> {
-    match Host::of(&values).filter(|_| !values.is_tracked()) {
-        Some(host) => {
-            let values = host.values();
-            let picked = picks.iter().map(|&pick| values[pick as usize]).collect();
-            Host::from_values(picked, [picks.len()])
-        }
-        None => {
-            let picks = crate::host::indices(picks.iter().copied(), &values.device());
-            values.select(0, picks)
-        }
     }
 }
 

@@ -1,9 +1,10 @@
 use std::ops::Range;
 
-use burn::tensor::{IndexingUpdateOp, Int, Tensor};
+use burn::tensor::{Int, Tensor};
 
 use super::Pattern;
 use crate::host::indices;
+use crate::scatter::add_rows;
 
 /// The most gathered numbers held at once.
 const CHUNK_VALUES: usize = 1 << 22;
@@ -21,7 +22,7 @@ pub(super) fn matmul(pattern: &Pattern, values: Tensor<1>, dense: Tensor<2>) -> 
     chunks(pattern, &dense).fold(zeros, |product, (entries, rows, columns)| {
         let terms =
             dense.clone().select(0, columns) * values.clone().slice(entries).unsqueeze_dim(1);
-        product.select_assign(0, rows, terms, IndexingUpdateOp::Add)
+        add_rows(product, rows, terms)
     })
 }
 
@@ -30,9 +31,14 @@ pub(super) fn spread_rows(pattern: &Pattern, values: Tensor<1>) -> Tensor<1> {
     values.select(0, rows)
 }
 
-pub(super) fn row_sums(pattern: &Pattern, values: Tensor<1>) -> Tensor<1> {
-    let zeros = Tensor::zeros([pattern.dims()[0]], (&values.device(), values.dtype()));
-    zeros.select_assign(0, indices(pattern.rows(), &values.device()), values, IndexingUpdateOp::Add)
+/// The sums of `values` in `bins` bins, each going to the bin that `picks` names.
+pub(super) fn bin_sums(
+    values: Tensor<1>,
+    picks: impl Iterator<Item = u32>,
+    bins: usize,
+) -> Tensor<1> {
+    let device = values.device();
+    add_rows(Tensor::zeros([bins], (&device, values.dtype())), indices(picks, &device), values)
 }
 
 /// Runs of entries, with their rows and columns, short enough to gather rows as wide as `like`'s.

@@ -1,0 +1,113 @@
+//! From text to words.
+
+use topicspace_corpus::{Corpus, Counts, Document, Error, TokenSettings, Tokenizer};
+
+fn every_word() -> TokenSettings {
+    TokenSettings { min_count: 1, ..TokenSettings::default() }
+}
+
+fn build(texts: &[&str], settings: &TokenSettings) -> Result<Corpus, Error> {
+    let documents =
+        texts.iter().enumerate().map(|(id, text)| Ok(Document::new(id.to_string(), *text)));
+    Corpus::build(documents, settings)
+}
+
+fn words(text: &str, settings: &TokenSettings) -> Vec<String> {
+    let corpus = build(&[text], settings).unwrap();
+    corpus.tokens()[0].iter().map(|&word| corpus.vocabulary().word(word as usize).into()).collect()
+}
+
+#[test]
+fn defaults_fold_case_and_drop_stop_words_numbers_and_punctuation() {
+    let text = "The _Cat_ didn't eat 42 MP3 ﬁles, x!";
+    assert_eq!(words(text, &every_word()), ["cat", "eat", "mp3", "files"]);
+}
+
+#[test]
+fn each_rule_can_be_changed() {
+    let text = "The Cat und der Hund Hund";
+    let cased = TokenSettings { lowercase: false, ..every_word() };
+    assert_eq!(words(text, &cased), ["Cat", "und", "der", "Hund", "Hund"]);
+    let german = TokenSettings { language: "de".into(), ..every_word() };
+    assert_eq!(words(text, &german), ["the", "cat", "hund", "hund"]);
+    let own = TokenSettings { stop_words: Some(vec!["HUND".into()]), ..every_word() };
+    assert_eq!(words(text, &own), ["the", "cat", "und", "der"]);
+    assert_eq!(words(text, &TokenSettings { min_count: 2, ..every_word() }), ["hund", "hund"]);
+    let unknown = TokenSettings { language: "xx".into(), ..every_word() };
+    assert!(matches!(build(&[text], &unknown), Err(Error::UnknownLanguage(_))));
+}
+
+#[test]
+fn pretokenized_text_keeps_every_token() {
+    let settings = TokenSettings { pretokenized: true, ..TokenSettings::default() };
+    assert_eq!(words("The  a\t42 _x, ", &settings), ["The", "a", "42", "_x,"]);
+}
+
+#[test]
+fn composed_and_decomposed_accents_are_one_word_in_text_and_queries() {
+    assert_eq!(words("donn\u{e9}es Donne\u{301}es", &every_word()), ["données", "données"]);
+    assert_eq!(Tokenizer::new(&every_word()).unwrap().normalize("DONNE\u{301}ES"), "données");
+}
+
+#[test]
+fn words_of_other_scripts_stay_whole() {
+    assert_eq!(words("தமிழ் மொழி", &every_word()), ["தமிழ்", "மொழி"]);
+    assert_eq!(words("猫 犬 東京", &every_word()), ["猫", "犬", "東京"]);
+}
+
+#[test]
+fn text_without_spaces_is_refused() {
+    let error =
+        build(&["吾輩は猫である名前はまだ無い。どこで生れたかとんと見当がつかぬ。"], &every_word());
+    assert!(matches!(error, Err(Error::Unsegmented { .. })));
+}
+
+#[test]
+fn the_vocabulary_is_ordered_by_count_and_then_by_word() {
+    for texts in [["pear fig", "fig apple kiwi"], ["kiwi apple fig", "fig pear"]] {
+        let corpus = build(&texts, &every_word()).unwrap();
+        assert_eq!(Vec::from_iter(corpus.vocabulary().words()), ["fig", "apple", "kiwi", "pear"]);
+    }
+}
+
+#[test]
+fn documents_keep_their_order_across_chunks() {
+    let texts: Vec<_> = (0..300).map(|n| format!("word{n} ").repeat(2000)).collect();
+    let corpus = build(&Vec::from_iter(texts.iter().map(String::as_str)), &every_word()).unwrap();
+    for (n, tokens) in corpus.tokens().iter().enumerate() {
+        assert_eq!(
+            tokens,
+            &[corpus.vocabulary().number(&format!("word{n}")).unwrap() as u32; 2000]
+        );
+        assert_eq!(corpus.records()[n].id, n.to_string());
+    }
+}
+
+#[test]
+fn corpora_without_words_name_the_setting() {
+    let message = |text| build(&[text], &TokenSettings::default()).unwrap_err().to_string();
+    assert!(message("two words").contains("--min-count"));
+    assert!(message("the of and").contains("--keep-stop-words"));
+}
+
+#[test]
+fn ids_must_be_unique_and_on_one_line() {
+    let with_ids =
+        |ids: [&str; 2]| Corpus::build(ids.map(|id| Ok(Document::new(id, "cat"))), &every_word());
+    assert!(matches!(with_ids(["a", "a"]), Err(Error::DuplicateId(_))));
+    assert!(matches!(with_ids(["a", "b\nc"]), Err(Error::Document { .. })));
+}
+
+#[test]
+fn counts_are_sorted_rows_and_bad_parts_are_refused() {
+    let counts = Counts::of(&[vec![3, 1, 3], vec![], vec![0]]);
+    assert_eq!(counts.parts(), (&[0, 2, 2, 3][..], &[1, 3, 0][..], &[1, 2, 1][..]));
+    let rebuild = |offsets: &[usize], size| {
+        Counts::from_parts(offsets.into(), vec![1, 3, 0], vec![1, 2, 1], size)
+    };
+    assert_eq!(rebuild(&[0, 2, 2, 3], 4), Some(counts));
+    assert_eq!(
+        [rebuild(&[0, 2, 2, 3], 3), rebuild(&[0, 3], 4), rebuild(&[0, 9, 3], 4)],
+        [None, None, None]
+    );
+}

@@ -1,0 +1,242 @@
+//! The density against a plain `f64` reference, and the samplers against quadrature.
+
+use burn::module::Module;
+use rand::RngExt;
+use topicspace_corpus::Counts;
+use topicspace_cstm::{
+    Batch, Cstm, CstmConfig, CstmSettings, SamplerKind, SamplerSettings, Scale, fit, sample,
+};
+use topicspace_mcmc::State;
+use topicspace_ops::{Backend, matrix, to_vec, vector};
+use topicspace_run::{Random, Run, standard_normal, stream};
+
+const WORDS: usize = 60;
+
+#[derive(Clone)]
+struct Reference {
+    psi: Vec<f64>,
+    base: Vec<f64>,
+    alpha0: f64,
+}
+
+fn narrow(values: &[f64]) -> Vec<f32> {
+    values.iter().map(|&value| value as f32).collect()
+}
+
+fn normals(random: &mut Random, count: usize, sd: f64) -> Vec<f64> {
+    standard_normal(random).take(count).map(|z| f64::from(z) * sd).collect()
+}
+
+impl Reference {
+    fn new(dim: usize, alpha0: f64) -> Self {
+        let harmonic: f64 = (1..=WORDS).map(|rank| 1.0 / rank as f64).sum();
+        let base = (1..=WORDS).map(|rank| 1.0 / rank as f64 / harmonic).collect();
+        Self { psi: normals(&mut stream(0, "psi", &[]), WORDS * dim, 0.5), base, alpha0 }
+    }
+
+    fn module(&self, run: &Run) -> Cstm {
+        let psi = matrix(narrow(&self.psi), [WORDS, self.psi.len() / WORDS], &run.device);
+        Cstm::new(psi, vector(narrow(&self.base), &run.device), self.alpha0)
+    }
+
+    fn alphas(&self, u: &[f64]) -> Vec<f64> {
+        let affinity = |psi: &[f64]| psi.iter().zip(u).map(|(a, b)| a * b).sum::<f64>();
+        self.psi
+            .chunks(u.len())
+            .zip(&self.base)
+            .map(|(psi, g)| self.alpha0 * g * affinity(psi).exp())
+            .collect()
+    }
+
+    /// Eq. 1 and 8, as printed.
+    fn log_density(&self, u: &[f64], tokens: &[u32]) -> f64 {
+        let rising =
+            |alpha: f64, count: usize| libm::lgamma(alpha + count as f64) - libm::lgamma(alpha);
+        let alphas = self.alphas(u);
+        let count = |word: u32| tokens.iter().filter(|&&token| token == word).count();
+        let words: f64 =
+            alphas.iter().zip(0..).map(|(&alpha, word)| rising(alpha, count(word))).sum();
+        words
+            - rising(alphas.iter().sum(), tokens.len())
+            - u.iter().map(|x| x * x / 2.0).sum::<f64>()
+    }
+
+    /// Draws a document from the urn.
+    fn generate(&self, u: &[f64], length: usize, random: &mut Random) -> Vec<u32> {
+        let mut weights = self.alphas(u);
+        let draw = |_| {
+            let mut rest = random.random::<f64>() * weights.iter().sum::<f64>();
+            let word = weights.iter().position(|weight| {
+                rest -= weight;
+                rest <= 0.0
+            });
+            weights[word.unwrap()] += 1.0;
+            word.unwrap() as u32
+        };
+        (0..length).map(draw).collect()
+    }
+
+    /// The means and standard deviations of a two-dimensional posterior, on a grid.
+    fn quadrature(&self, tokens: &[u32]) -> [[f64; 2]; 2] {
+        let grid = (0..100 * 100)
+            .map(|cell| [cell / 100, cell % 100].map(|at| f64::from(at) / 10.0 - 5.0));
+        let peak = self.log_density(&[0.0; 2], tokens);
+        let cells: Vec<_> =
+            grid.map(|u| (u, (self.log_density(&u, tokens) - peak).exp())).collect();
+        let moment =
+            |axis: usize, power| cells.iter().map(|(u, p)| u[axis].powi(power) * p).sum::<f64>();
+        let mean = [0, 1].map(|axis| moment(axis, 1) / moment(axis, 0));
+        [mean, [0, 1].map(|axis| (moment(axis, 2) / moment(axis, 0) - mean[axis].powi(2)).sqrt())]
+    }
+}
+
+fn central_difference(f: impl Fn(f64) -> f64) -> f64 {
+    (f(1e-4) - f(-1e-4)) / 2e-4
+}
+
+#[track_caller]
+fn assert_near(found: f32, expected: f64, tolerance: f64) {
+    let allowed = tolerance * expected.abs().max(1.0);
+    assert!((f64::from(found) - expected).abs() < allowed, "{found} is not {expected}");
+}
+
+#[test]
+fn the_density_and_its_gradient_match_the_reference_on_every_backend() {
+    // In f32, a difference of two lgamma values would have lost every digit at the largest alpha0.
+    for (backend, alpha0) in
+        Backend::built_in().flat_map(|b| [0.01, 300.0, 1e7].map(|alpha0| (b, alpha0)))
+    {
+        let (run, reference) = (Run::on(backend.device().unwrap()), Reference::new(5, alpha0));
+        let mut random = stream(1, "documents", &[]);
+        let documents =
+            [0, 1, 30, 400].map(|length| reference.generate(&[0.5; 5], length, &mut random));
+        let vectors = normals(&mut random, 4 * 5, 1.0);
+        let batch = Batch::new(&Counts::of(&documents), &[0, 1, 2, 3], WORDS, &run.device);
+        let model = reference.module(&run);
+        let state = State::with_gradient_at(
+            &model.posterior(&batch),
+            matrix(narrow(&vectors), [4, 5], &run.device),
+        );
+
+        let (densities, gradients) = (to_vec(state.log_density), to_vec(state.gradient.unwrap()));
+        for (document, (u, tokens)) in vectors.chunks(5).zip(&documents).enumerate() {
+            assert_near(densities[document], reference.log_density(u, tokens), 1e-4);
+            for axis in 0..5 {
+                let slope = central_difference(|step| {
+                    let mut u = u.to_vec();
+                    u[axis] += step;
+                    reference.log_density(&u, tokens)
+                });
+                assert_near(gradients[document * 5 + axis], slope, 2e-3);
+            }
+        }
+    }
+}
+
+#[test]
+fn gradients_reach_the_word_vectors_and_alpha0() {
+    let (run, reference, u) = (Run::default(), Reference::new(2, 20.0), [0.7, -1.1]);
+    let tokens = reference.generate(&u, 50, &mut stream(2, "document", &[]));
+    let batch = Batch::new(&Counts::of(&[&tokens]), &[0], WORDS, &run.device);
+    let model = reference.module(&run).train();
+    let gradients = model.forward(matrix(narrow(&u), [1, 2], &run.device), &batch).backward();
+
+    let slope = |change: &dyn Fn(&mut Reference, f64)| {
+        central_difference(|step| {
+            let mut changed = reference.clone();
+            change(&mut changed, step);
+            changed.log_density(&u, &tokens)
+        })
+    };
+    for (at, found) in to_vec(model.word_vectors.grad(&gradients).unwrap()).into_iter().enumerate()
+    {
+        assert_near(found, slope(&|reference, step| reference.psi[at] += step), 1e-4);
+    }
+    let found = to_vec(model.log_concentration.grad(&gradients).unwrap())[0];
+    assert_near(found, slope(&|reference, step| reference.alpha0 *= step.exp()), 1e-4);
+    assert!(model.log_base_measure.grad(&gradients).is_none());
+}
+
+#[test]
+fn eq_5_centres_and_scales_up_to_a_rotation() {
+    let device = Run::default().device;
+    let vectors = matrix(vec![3.0, 0.0, 1.0, 2.0, 2.0, -2.0], [3, 2], &device);
+    let psi = CstmConfig::new(0.5, 1.0)
+        .init(vectors, vector(vec![0.5, 0.3, 0.2], &device))
+        .word_vectors
+        .val();
+    // The centred vectors are (1, 0), (-1, 2) and (0, -2), and S is 22 / 3.
+    let products = [1.0, -1.0, 0.0, -1.0, 5.0, -4.0, 0.0, -4.0, 4.0];
+    for (found, product) in to_vec(psi.clone().matmul(psi.transpose())).into_iter().zip(products) {
+        assert_near(found, product * 0.25 * 3.0 / 22.0, 1e-5);
+    }
+}
+
+#[test]
+fn both_samplers_match_quadrature() {
+    let (run, reference) = (Run::default(), Reference::new(2, 30.0));
+    let mut random = stream(3, "documents", &[]);
+    let documents = [0, 3, 100].map(|length| reference.generate(&[1.0, -0.5], length, &mut random));
+    let exact = documents.each_ref().map(|tokens| reference.quadrature(tokens));
+    for kind in [SamplerKind::Hmc, SamplerKind::Mh] {
+        let settings = SamplerSettings { kind, draws: Some(3000), ..SamplerSettings::default() };
+        let draws =
+            sample(&reference.module(&run), &Counts::of(&documents), 4, &settings, &run).unwrap();
+        assert_eq!(draws.shape, [4, 3000, 3, 2]);
+        for (document, axis) in
+            [0, 1, 2].into_iter().flat_map(|document| [(document, 0), (document, 1)])
+        {
+            let [mean, sd] = exact[document].map(|moments| moments[axis]);
+            let z = || {
+                draws.values[document * 2 + axis..]
+                    .iter()
+                    .step_by(6)
+                    .map(|&x| (f64::from(x) - mean) / sd)
+            };
+            // Four standard errors, if a quarter of the 12,000 draws count.
+            let (first, second) = (z().sum::<f64>() / 12e3, z().map(|z| z * z).sum::<f64>() / 12e3);
+            assert!(
+                first.abs() < 0.075 && (second - 1.0).abs() < 0.105,
+                "{kind:?}: {first}, {second}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_fit_recovers_alpha0_and_tau_and_stores_the_posterior() {
+    let (run, mut truth) = (Run::default(), Reference::new(2, 40.0));
+    let centre = [0, 1].map(|axis| truth.psi[axis..].iter().step_by(2).sum::<f64>() / WORDS as f64);
+    truth.psi.iter_mut().enumerate().for_each(|(at, psi)| *psi -= centre[at % 2]);
+    let tau = (truth.psi.iter().map(|psi| psi * psi).sum::<f64>() / WORDS as f64).sqrt();
+    let mut random = stream(4, "documents", &[]);
+    let generate =
+        |n: usize| truth.generate(&normals(&mut random, 2, 1.0), [4, 150][n % 2], &mut random);
+    let documents: Vec<_> = (0..800).map(generate).collect();
+
+    for kind in [SamplerKind::Hmc, SamplerKind::Mh] {
+        let settings = CstmSettings { scale: Scale::Fitted, ..CstmSettings::default() };
+        let sampler = SamplerSettings { kind, draws: Some(16), ..SamplerSettings::default() };
+        let vectors = truth.module(&run).word_vectors.val() * 7.0;
+        let posterior =
+            fit(vectors, narrow(&truth.base), &Counts::of(&documents), &settings, &sampler, &run)
+                .unwrap();
+        assert_near(posterior.concentration() as f32, 40.0, 0.1);
+        assert_near(posterior.scale, tau, 0.07);
+
+        let psi = to_vec(posterior.model.word_vectors.val()).into_iter().map(f64::from).collect();
+        let fitted = Reference { psi, alpha0: posterior.concentration(), ..truth.clone() };
+        let (means, sds) = (to_vec(posterior.means), to_vec(posterior.sds));
+        for (document, tokens) in documents.iter().enumerate().take(6) {
+            let [mean, sd] = fitted.quadrature(tokens);
+            for axis in 0..2 {
+                assert_near(
+                    means[document * 2 + axis] / sd[axis] as f32,
+                    mean[axis] / sd[axis],
+                    0.15,
+                );
+                assert_near(sds[document * 2 + axis] / sd[axis] as f32, 1.0, 0.15);
+            }
+        }
+    }
+}

@@ -1,0 +1,241 @@
+//! The binary, end to end.
+
+#![cfg(feature = "cli")]
+
+use std::fs::{self, File};
+use std::process::{Command, Output, Stdio};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+use topicspace::{Backend, Model, demo};
+
+const FIT: &str = "fit corpus.jsonl --dim 8 --epochs 5 --draws 8 --warmup 4";
+
+/// A folder that holds `corpus.jsonl`, in which commands run.
+struct Shell(TempDir);
+
+impl Shell {
+    fn new(documents: usize) -> Self {
+        let shell = Self(tempfile::tempdir().unwrap());
+        let lines = demo::documents(documents, 0)
+            .into_iter()
+            .map(|document| format!("{}\n", json!(document)));
+        shell.write("corpus.jsonl", &String::from_iter(lines));
+        shell
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        fs::write(self.0.path().join(name), text).unwrap();
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.0.path().join(name)).unwrap()
+    }
+
+    fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_topicspace"));
+        command.args(line.split(' ')).current_dir(self.0.path());
+        command
+    }
+
+    #[track_caller]
+    fn run(&self, line: &str) -> String {
+        let Output { status, stdout, stderr } = self.command(line).output().unwrap();
+        assert!(status.success(), "{line}: {}", String::from_utf8_lossy(&stderr));
+        String::from_utf8(stdout).unwrap()
+    }
+
+    #[track_caller]
+    fn json(&self, line: &str) -> Value {
+        serde_json::from_str(&self.run(&format!("{line} --json"))).unwrap()
+    }
+
+    /// A NumPy file's header and values.
+    fn array(&self, name: &str) -> (String, Vec<f32>) {
+        let bytes = self.read(name);
+        let start = 10 + usize::from(u16::from_le_bytes([bytes[8], bytes[9]]));
+        assert!(
+            bytes.starts_with(b"\x93NUMPY\x01\x00") && start % 64 == 0 && bytes[start - 1] == b'\n'
+        );
+        (
+            String::from_utf8(bytes[10..start].into()).unwrap(),
+            bytemuck::pod_collect_to_vec(&bytes[start..]),
+        )
+    }
+}
+
+#[test]
+fn the_demo_runs_and_so_do_the_commands_that_it_suggests() {
+    let shell = Shell::new(0);
+    let output = shell.run("demo");
+    assert!(demo::subjects().all(|subject| output.contains(subject)));
+    let suggested: Vec<_> =
+        output.lines().filter_map(|line| line.strip_prefix("  topicspace ")).collect();
+    assert!(!suggested.is_empty());
+    suggested.into_iter().for_each(|line| _ = shell.run(line.split('#').next().unwrap().trim()));
+}
+
+#[test]
+fn fit_then_info_keywords_export_and_sample() {
+    let shell = Shell::new(40);
+    let fitted = shell.json(&format!("{FIT} -o m"));
+    assert_eq!((&fitted["documents"], &fitted), (&json!(40), &shell.json("info m")));
+    let keywords = shell.json("keywords m 3 --top 4");
+    assert_eq!(
+        (&keywords["id"], keywords["most_related"].as_array().unwrap().len()),
+        (&json!("3"), 4)
+    );
+    assert_eq!(shell.run("keywords m --all --json").lines().count(), 40);
+
+    shell.run("export m -o out");
+    let model = Model::load(shell.0.path().join("m")).unwrap();
+    let (header, means) = shell.array("out/document_vectors.npy");
+    assert!(
+        header.contains("'shape': (40,8,)")
+            && means == model.document_space().unwrap().means.values()
+    );
+    assert!(shell.array("out/cstm_alpha0.npy").0.contains("'shape': ()"));
+    assert!((shell.array("out/cstm_base.npy").1.iter().sum::<f32>() - 1.0).abs() < 1e-5);
+    assert!(shell.read("out/document_ids.txt").starts_with(b"1\n2\n3\n"));
+
+    for sampler in ["hmc", "mh"] {
+        shell.run(&format!(
+            "sample m corpus.jsonl -o draws --sampler {sampler} --chains 2 --draws 5"
+        ));
+        let (header, draws) = shell.array("draws/draws.npy");
+        assert!(
+            header.contains("(2,5,40,8,)") && draws.len() == 3200 && draws[..1600] != draws[1600..]
+        );
+    }
+}
+
+#[test]
+fn embed_writes_the_same_vectors_as_text_and_binary() {
+    let shell = Shell::new(40);
+    let words = shell.json("embed corpus.jsonl --dim 3 -o v.txt")["words"].to_string();
+    shell.run("embed corpus.jsonl --dim 3 -o v.bin");
+    let text = String::from_utf8(shell.read("v.txt")).unwrap();
+    assert!(text.starts_with(&format!("{words} 3\n")));
+    let mut binary = format!("{words} 3\n").into_bytes();
+    for (word, numbers) in text.lines().skip(1).map(|line| line.split_once(' ').unwrap()) {
+        binary.extend(format!("{word} ").bytes());
+        binary.extend(
+            numbers.split(' ').flat_map(|number| number.parse::<f32>().unwrap().to_le_bytes()),
+        );
+        binary.push(b'\n');
+    }
+    assert!(binary == shell.read("v.bin"));
+}
+
+#[test]
+fn one_seed_gives_the_same_bytes_on_any_threads_and_from_standard_input() {
+    let shell = Shell::new(2000);
+    shell.run(&format!("{FIT} --threads 1 -o one"));
+    shell.run(&format!("{FIT} --threads 4 -o four"));
+    shell.run(&format!("{FIT} --seed 1 -o other"));
+    let corpus = File::open(shell.0.path().join("corpus.jsonl")).unwrap();
+    let piped = shell
+        .command(&format!("{} -o piped", FIT.replace("corpus.jsonl", "-")))
+        .stdin(corpus)
+        .output();
+    assert!(piped.unwrap().status.success());
+    assert!(shell.read("one") == shell.read("four") && shell.read("one") == shell.read("piped"));
+    assert!(shell.read("one") != shell.read("other"));
+}
+
+#[test]
+fn a_flag_overrides_the_config_which_overrides_the_default() {
+    let shell = Shell::new(40);
+    shell.write("my.toml", "dim = 5\n[cbow]\nwindow = 3\n[cstm]\nscale = 0.5\n");
+    let info = shell.json(&format!("{FIT} --config my.toml -o m"));
+    let cbow = &info["settings"]["cbow"];
+    assert_eq!(
+        json!([info["settings"]["dim"], cbow["window"], cbow["negative"]]),
+        json!([8, 3, 5])
+    );
+    assert_eq!(info["cstm"]["tau"], 0.5);
+    assert_eq!(shell.json("fit corpus.jsonl --config cstm-paper --dim 4 -o m")["cstm"]["tau"], 0.5);
+}
+
+#[test]
+fn bad_input_gets_one_clear_message_and_spares_the_model() {
+    let shell = Shell::new(40);
+    shell.run(&format!("{FIT} -o m"));
+    let before = shell.read("m");
+    shell.write("empty.txt", "");
+    shell.write("bad.jsonl", "{\"text\": \"fine\"}\n{oops");
+    shell.write("typo.toml", "\n[cbow]\nwindoww = 3");
+    let cases = [
+        ("fit missing.csv -o m", "missing.csv: "),
+        ("fit empty.txt -o m", "empty.txt: holds no documents"),
+        ("fit bad.jsonl -o m", "bad.jsonl, line 2"),
+        ("fit corpus.jsonl --text-column body -o m", "--text-column"),
+        ("fit corpus.jsonl --dim 0 -o m", "--dim"),
+        ("fit corpus.jsonl --min-count 9999 -o m", "--min-count"),
+        ("fit corpus.jsonl --learning-rate NaN -o m", "--learning-rate"),
+        ("embed corpus.jsonl --learning-rate 100 -o m", "--learning-rate"),
+        ("fit corpus.jsonl --config typo.toml -o m", "typo.toml: line 3: unknown field `windoww`"),
+        ("fit corpus.jsonl --config paper -o m", "cstm-paper"),
+        ("fit missing.csv -o nowhere/m", "cannot write nowhere/m"),
+        ("fit missing.csv -o .", "cannot write ."),
+        ("fit corpus.jsonl -o ./corpus.jsonl", "is an input"),
+        ("info corpus.jsonl", "corpus.jsonl is not a topicspace model"),
+        ("keywords m 400", "the nearest ids are [\"40\""),
+        ("sample m corpus.jsonl -o d --chains 1000 --draws 1000000", "the limit is 8"),
+    ];
+    for (line, expected) in cases {
+        let output = shell.command(line).arg("--quiet").output().unwrap();
+        let message = String::from_utf8(output.stderr).unwrap();
+        assert!(message.contains(expected) && message.lines().count() == 1, "{line}: {message}");
+        assert_eq!((output.status.code(), output.stdout.len()), (Some(1), 0), "{line}");
+    }
+    assert!(shell.read("m") == before);
+}
+
+#[test]
+fn a_backend_runs_if_it_is_listed_as_available_and_says_what_to_do_if_not() {
+    let shell = Shell::new(16);
+    for (backend, listed) in Backend::ALL.iter().zip(shell.json("backends").as_array().unwrap()) {
+        let built_in = Backend::built_in().any(|other| other == *backend);
+        let output = shell
+            .command(&format!("{FIT} --min-count 2 --backend {backend} -o m"))
+            .output()
+            .unwrap();
+        let message = String::from_utf8(output.stderr).unwrap();
+        assert_eq!(
+            (output.status.success(), &listed["available"]),
+            (built_in, &json!(built_in)),
+            "{message}"
+        );
+        assert!(built_in || message.contains(&format!("--features {backend}")));
+    }
+}
+
+#[cfg(all(feature = "wgpu", target_os = "linux"))]
+#[test]
+fn wgpu_without_an_adapter_is_an_error() {
+    let shell = Shell::new(16);
+    let hidden = [("VK_ICD_FILENAMES", "missing"), ("__EGL_VENDOR_LIBRARY_FILENAMES", "missing")];
+    let output =
+        shell.command(&format!("{FIT} --backend wgpu -o m")).envs(hidden).output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(String::from_utf8(output.stderr).unwrap().contains("found no GPU"));
+}
+
+#[test]
+fn control_characters_and_closed_pipes_are_harmless() {
+    let shell = Shell::new(400);
+    shell.write("title.jsonl", r#"{"id": "x", "title": "a\u001b[2Jb", "text": "soup bread"}"#);
+    shell.run(&format!("{FIT} title.jsonl -o m"));
+    assert!(shell.run("keywords m x").starts_with("Document x: a [2Jb\n"));
+
+    let mut child = shell
+        .command("keywords m --all")
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    drop(child.stdout.take());
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty());
+}
