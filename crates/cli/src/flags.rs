@@ -8,7 +8,7 @@ use clap::{Args, value_parser};
 use serde::de::{DeserializeOwned, IntoDeserializer, value};
 use topicspace::corpus::{self, Format, ReadSettings};
 use topicspace::cstm::{SamplerKind, SamplerSettings};
-use topicspace::{Backend, Document, Settings};
+use topicspace::{Backend, Document, Settings, WordSpace};
 use tracing::Level;
 
 /// Parses one of these names as a config file would, and lists them in the help.
@@ -96,7 +96,7 @@ impl InputFlags {
 
 #[derive(Args)]
 pub struct ConfigFlag {
-    /// A TOML file of settings, or the preset cstm-paper
+    /// A TOML file of settings, or a preset: cstm-paper or tmsa-paper
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
 }
@@ -136,23 +136,25 @@ pub struct WordFlags {
     keep_stop_words: bool,
 
     /// The most context words on each side [default: 10]
-    #[arg(long, value_name = "N", help_heading = "CBOW")]
+    #[arg(long, value_name = "N", help_heading = "Word vectors")]
     window: Option<usize>,
-    /// Noise words for each token [default: 5]
-    #[arg(long, value_name = "N", help_heading = "CBOW")]
+    /// Noise words for each token, in CBOW [default: 5]
+    #[arg(long, value_name = "N", help_heading = "Word vectors")]
     negative: Option<usize>,
-    /// Passes over the corpus [default: 5 to 50, more for a smaller corpus]
-    #[arg(long, value_name = "N", help_heading = "CBOW")]
+    /// Passes over the corpus [default: 4 for tmsa; 5 to 50 for CBOW, more for a smaller corpus]
+    #[arg(long, value_name = "N", help_heading = "Word vectors")]
     epochs: Option<usize>,
-    /// The first learning rate [default: 0.025]
-    #[arg(long, value_name = "RATE", help_heading = "CBOW")]
+    /// The first learning rate [default: 0.0003 for tmsa, 0.025 for CBOW]
+    #[arg(long, value_name = "RATE", help_heading = "Word vectors")]
     learning_rate: Option<f32>,
 }
 
 impl WordFlags {
-    pub fn settings(&self) -> Result<Settings> {
+    /// The flags for training go to the word space in use: `space`, or else the config's.
+    pub fn settings(&self, space: Option<WordSpace>) -> Result<Settings> {
         let mut settings = self.config.settings()?;
-        let Settings { dim, tokens, cbow, .. } = &mut settings;
+        let Settings { dim, words, tokens, cbow, autoencoder, .. } = &mut settings;
+        set(words, space);
         set(dim, self.dim);
         tokens.pretokenized |= self.pretokenized;
         tokens.lowercase &= !self.keep_case;
@@ -160,10 +162,22 @@ impl WordFlags {
         set(&mut tokens.language, self.language.clone());
         set(&mut tokens.stop_words, self.keep_stop_words.then(Vec::new));
         set(&mut tokens.stop_words, self.stop_words.as_deref().map(read_words).transpose()?);
-        set(&mut cbow.window, self.window);
-        set(&mut cbow.negative, self.negative);
-        set(&mut cbow.epochs, self.epochs);
-        set(&mut cbow.learning_rate, self.learning_rate);
+        if *words == WordSpace::Cbow {
+            set(&mut cbow.window, self.window);
+            set(&mut cbow.negative, self.negative);
+            set(&mut cbow.epochs, self.epochs);
+            set(&mut cbow.learning_rate, self.learning_rate);
+        } else {
+            let trains = self.epochs.is_some() || self.learning_rate.is_some();
+            ensure!(self.negative.is_none(), "--negative needs --words cbow");
+            ensure!(
+                !trains || *words != WordSpace::Svd,
+                "--words svd has no --epochs or --learning-rate"
+            );
+            set(&mut autoencoder.window, self.window);
+            set(&mut autoencoder.epochs, self.epochs);
+            set(&mut autoencoder.learning_rate, self.learning_rate);
+        }
         Ok(settings)
     }
 }

@@ -27,6 +27,17 @@ impl Counts {
         all
     }
 
+    /// The counts of these documents alone, in this order.
+    pub fn select(&self, documents: &[u32]) -> Self {
+        let mut some = Self { offsets: vec![0], words: Vec::new(), counts: Vec::new() };
+        for &document in documents {
+            some.words.extend(self.words(document as usize));
+            some.counts.extend(self.counts(document as usize));
+            some.offsets.push(some.words.len());
+        }
+        some
+    }
+
     /// The inverse of [`parts`](Self::parts), or `None` if the arrays do not describe sorted rows
     /// over a vocabulary of this size.
     pub fn from_parts(
@@ -62,6 +73,18 @@ impl Counts {
     /// How often each of [`words`](Self::words) occurs.
     pub fn counts(&self, document: usize) -> &[u32] {
         &self.counts[self.offsets[document]..self.offsets[document + 1]]
+    }
+
+    /// A document's distinct words, each with its count.
+    pub fn entries(&self, document: usize) -> impl Iterator<Item = (u32, u32)> {
+        self.words(document).iter().copied().zip(self.counts(document).iter().copied())
+    }
+
+    /// In how many documents each word of a vocabulary of this size occurs.
+    pub fn document_frequencies(&self, vocabulary_size: usize) -> Vec<u32> {
+        let mut frequencies = vec![0; vocabulary_size];
+        self.words.iter().for_each(|&word| frequencies[word as usize] += 1);
+        frequencies
     }
 
     /// The number of tokens in a document.

@@ -10,6 +10,7 @@
 //! # Ok::<(), topicspace_corpus::Error>(())
 //! ```
 
+mod cooccurrence;
 mod corpus;
 mod counts;
 mod document;

@@ -5,6 +5,8 @@ use topicspace_run::{InvalidSetting, check};
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct CstmSettings {
+    /// Whether a model gets the CSTM at all.
+    pub enabled: bool,
     /// τ of Eq. 5.
     pub scale: Scale,
     /// a₀, the shape of the Gamma prior on α₀.
@@ -29,7 +31,7 @@ pub enum Scale {
 impl Default for CstmSettings {
     /// The prior is weak: fitted values of α₀ run from tens to thousands.
     fn default() -> Self {
-        Self { scale: Scale::Fitted, alpha0_shape: 1.0, alpha0_rate: 1e-4 }
+        Self { enabled: true, scale: Scale::Fitted, alpha0_shape: 1.0, alpha0_rate: 1e-4 }
     }
 }
 

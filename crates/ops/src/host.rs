@@ -20,6 +20,12 @@ pub fn to_vec<const D: usize>(tensor: Tensor<D>) -> Vec<f32> {
     tensor.try_into_vec_as().expect("the device holds a readable float tensor")
 }
 
+/// These rows of a table, in this order.
+pub fn select_rows(table: Tensor<2>, rows: &[u32]) -> Tensor<2> {
+    let rows = indices(rows.iter().copied(), &table.device());
+    table.select(0, rows)
+}
+
 pub(crate) fn indices(values: impl IntoIterator<Item = u32>, device: &Device) -> Tensor<1, Int> {
     let values: Vec<i32> = values.into_iter().map(|value| value as i32).collect();
     let length = values.len();

@@ -6,6 +6,7 @@
 
 mod autodiff;
 mod backend;
+mod gamma;
 mod host;
 mod linalg;
 mod negative_sampling;
@@ -16,12 +17,13 @@ mod simd;
 mod sparse;
 
 pub use backend::{Backend, BackendError, batch_rows};
-pub use host::{matrix, to_vec, vector};
-pub use linalg::{PrincipalAxes, symmetric_eigen};
+pub use gamma::{digamma, log_gamma};
+pub use host::{matrix, select_rows, to_vec, vector};
+pub use linalg::{PrincipalAxes, TruncatedSvd, roots_and_inverses, symmetric_eigen, unit_rows};
 pub use negative_sampling::{NegativeSampling, Passage, Rates, Tables, negative_sampling_loss};
 pub use normalizer::log_normalizer;
 pub use rising::{log_rising_factorial, log_rising_factorial_slope};
-pub use sparse::Pattern;
+pub use sparse::{Pattern, Sparse};
 
 #[cfg(test)]
 mod testing;

@@ -7,12 +7,14 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use rayon::prelude::*;
 use topicspace_cstm::Draws;
+use topicspace_run::Run;
 
 use crate::{Error, Matrix, Model, Result, WordVectors, create_folder, write_atomically};
 
 enum Content<'a> {
     Lines(Vec<&'a str>),
     Array(Vec<usize>, &'a [f32]),
+    Json(Vec<Vec<&'a str>>),
 }
 
 impl<'a> From<&'a Matrix> for Content<'a> {
@@ -29,10 +31,23 @@ impl Model {
         let base_measure = self.words.vocabulary.frequencies();
         let alpha0 = space.map(|space| [space.summary.alpha0 as f32]);
         let ids = self.records.iter().map(|record| record.id.as_str()).collect();
+        let (topics, run) = (self.topic_space.as_ref(), Run::default().with_seed(self.seed));
+        let top_words =
+            topics.map(|space| space.topics.iter().map(|topic| self.top_words(topic).collect()));
+        let topic_words = (self.topics(&run.device).ok())
+            .map(|topics| {
+                Matrix::finite(topics.word_distributions(), "topics", "fit the model again")
+            })
+            .transpose()?;
+        let features = self.document_features(&run)?;
         let files = [
             ("vocabulary.txt", Some(Content::Lines(self.words.vocabulary.words().collect()))),
             ("word_vectors.npy", Some((&self.words.vectors).into())),
             ("document_ids.txt", Some(Content::Lines(ids))),
+            ("document_features.npy", Some((&features).into())),
+            ("topics.json", top_words.map(|words| Content::Json(words.collect()))),
+            ("topic_words.npy", topic_words.as_ref().map(Content::from)),
+            ("document_topics.npy", topics.map(|space| (&space.shares).into())),
             ("document_vectors.npy", space.map(|space| (&space.means).into())),
             ("document_sd.npy", space.map(|space| (&space.sds).into())),
             ("cstm_psi.npy", space.map(|space| (&space.psi).into())),
@@ -62,6 +77,7 @@ impl Content<'_> {
     fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         match self {
             Self::Lines(lines) => lines.iter().try_for_each(|line| writeln!(out, "{line}")),
+            Self::Json(lists) => Ok(serde_json::to_writer(out, lists)?),
             Self::Array(shape, values) => write_npy(out, shape, values),
         }
     }

@@ -1,10 +1,17 @@
-//! The pipeline: text, then word vectors, then the documents' posterior.
+//! The pipeline: text, then word vectors, then the topics and the documents' posterior.
 
+use burn::tensor::Tensor;
 use topicspace_corpus::{Corpus, Counts, Document};
 use topicspace_mcmc::Tally;
 use topicspace_run::Run;
+use topicspace_tmsa::{FittedTopics, Learned, fit_topics, learn_together, svd_vectors};
 
-use crate::{DocumentSpace, Error, Matrix, Model, Result, SamplingSummary, Settings, WordVectors};
+use crate::{
+    DocumentSpace, Matrix, Model, Result, SamplingSummary, Settings, TopicSpace, WordSpace,
+    WordVectors,
+};
+
+const LOWER_THE_RATE: &str = "lower the learning rate (--learning-rate)";
 
 /// Fits a model. Labels are kept but never looked at.
 pub fn fit(
@@ -14,10 +21,14 @@ pub fn fit(
 ) -> Result<Model> {
     let corpus = read(documents.into_iter(), settings)?;
     let counts = corpus.counts();
-    let words = train_cbow(&corpus, settings, run)?;
-    let document_space = Some(sample_documents(&words, &counts, settings, run)?);
+    let Learned { word_vectors, topics } = learn_words_and_topics(&corpus, &counts, settings, run)?;
+    let words = name_vectors(word_vectors, &corpus)?;
+    let topic_space = topics.map(|topics| keep_topics(topics, settings)).transpose()?;
+    let document_space = (settings.cstm.enabled)
+        .then(|| sample_documents(&words, &counts, settings, run))
+        .transpose()?;
     let (settings, records) = (settings.clone(), corpus.records().to_vec());
-    Ok(Model { settings, seed: run.seed, words, records, counts, document_space })
+    Ok(Model { settings, seed: run.seed, words, records, counts, topic_space, document_space })
 }
 
 /// Trains CBOW word vectors alone.
@@ -26,7 +37,8 @@ pub fn embed(
     settings: &Settings,
     run: &Run,
 ) -> Result<WordVectors> {
-    train_cbow(&read(documents.into_iter(), settings)?, settings, run)
+    let corpus = read(documents.into_iter(), settings)?;
+    name_vectors(train_cbow(&corpus, settings, run)?, &corpus)
 }
 
 fn read(
@@ -40,12 +52,45 @@ fn read(
     Ok(corpus)
 }
 
-fn train_cbow(corpus: &Corpus, settings: &Settings, run: &Run) -> Result<WordVectors> {
-    let trained = topicspace_cbow::train(corpus, settings.dim, &settings.cbow, run)?;
-    let advice = "lower cbow.learning_rate (--learning-rate)";
-    let vectors = Matrix::from_tensor(trained.model.word_vectors.val())
-        .ok_or(Error::NotFinite { what: "word vectors", advice })?;
+fn learn_words_and_topics(
+    corpus: &Corpus,
+    counts: &Counts,
+    settings: &Settings,
+    run: &Run,
+) -> Result<Learned> {
+    let Settings { dim, autoencoder, topics, .. } = settings;
+    let wants_topics = topics.count_for(counts)? > 0;
+    let word_vectors = match settings.words {
+        WordSpace::Tmsa => {
+            return Ok(learn_together(corpus, counts, *dim, autoencoder, topics, run)?);
+        }
+        WordSpace::Svd => svd_vectors(corpus, counts, *dim, autoencoder, run)?,
+        WordSpace::Cbow => train_cbow(corpus, settings, run)?,
+    };
+    let topics = wants_topics.then(|| fit_topics(word_vectors.clone(), counts, topics, run));
+    Ok(Learned { topics: topics.transpose()?, word_vectors })
+}
+
+fn train_cbow(corpus: &Corpus, settings: &Settings, run: &Run) -> Result<Tensor<2>> {
+    Ok(topicspace_cbow::train(corpus, settings.dim, &settings.cbow, run)?.model.word_vectors.val())
+}
+
+fn name_vectors(vectors: Tensor<2>, corpus: &Corpus) -> Result<WordVectors> {
+    let vectors = Matrix::finite(vectors, "word vectors", LOWER_THE_RATE)?;
     Ok(WordVectors { vocabulary: corpus.vocabulary().clone(), vectors })
+}
+
+fn keep_topics(fitted: FittedTopics, settings: &Settings) -> Result<TopicSpace> {
+    let FittedTopics { model, shares, topics } = fitted;
+    let finite = |tensor| Matrix::finite(tensor, "topics", LOWER_THE_RATE);
+    let left_behind = settings.words == WordSpace::Tmsa && !settings.autoencoder.feedback;
+    Ok(TopicSpace {
+        topics,
+        shares: finite(shares)?,
+        topic_vectors: finite(model.topic_vectors.val())?,
+        frequencies: finite(model.log_frequencies.val().exp().unsqueeze_dim(1))?,
+        word_vectors: left_behind.then(|| finite(model.word_vectors.val())).transpose()?,
+    })
 }
 
 fn sample_documents(
@@ -66,10 +111,7 @@ fn sample_documents(
         acceptance: tally.acceptance(),
         divergences: tally.divergent,
     };
-    let advice = "lower cstm.scale";
-    let finite = |tensor| {
-        Matrix::from_tensor(tensor).ok_or(Error::NotFinite { what: "document vectors", advice })
-    };
+    let finite = |tensor| Matrix::finite(tensor, "document vectors", "lower cstm.scale");
     let psi = finite(posterior.model.word_vectors.val())?;
     Ok(DocumentSpace { psi, means: finite(posterior.means)?, sds: finite(posterior.sds)?, summary })
 }

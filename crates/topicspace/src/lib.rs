@@ -7,6 +7,9 @@
 //! let documents = demo::documents(80, 0).into_iter().map(Ok);
 //! let model = topicspace::fit(documents, &settings, &Run::default())?;
 //!
+//! for topic in &model.topic_space()?.topics {
+//!     println!("{:?}", Vec::from_iter(model.top_words(topic).take(5)));
+//! }
 //! let document = model.document("1")?;
 //! for keyword in model.keywords(document, 5)?.most_related {
 //!     println!("{:6.2} {}", keyword.lift, keyword.word);
@@ -20,12 +23,14 @@
 pub mod demo;
 mod error;
 mod export;
+mod features;
 mod file;
 mod fit;
 mod keywords;
 mod matrix;
 mod model;
 mod settings;
+mod topics;
 
 pub use burn;
 pub use topicspace_cbow as cbow;
@@ -33,6 +38,7 @@ pub use topicspace_corpus as corpus;
 pub use topicspace_cstm as cstm;
 pub use topicspace_mcmc as mcmc;
 pub use topicspace_ops as ops;
+pub use topicspace_tmsa as tmsa;
 
 pub use error::{Error, Result};
 pub use export::save_draws;
@@ -41,7 +47,8 @@ pub use fit::{embed, fit};
 pub use keywords::{Keyword, Keywords};
 pub use matrix::Matrix;
 pub use model::{DocumentSpace, Model, SamplingSummary, WordVectors};
-pub use settings::Settings;
+pub use settings::{Settings, WordSpace};
+pub use topics::TopicSpace;
 pub use topicspace_corpus::Document;
 pub use topicspace_ops::Backend;
 pub use topicspace_run::{InvalidSetting, Progress, Random, Run};

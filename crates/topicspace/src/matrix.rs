@@ -1,5 +1,7 @@
 use burn::tensor::{Device, Tensor};
 
+use crate::{Error, Result};
+
 /// A row-major matrix on the host, free of any backend.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Matrix {
@@ -14,8 +16,14 @@ impl Matrix {
         (fills && values.iter().all(|value| value.is_finite())).then_some(Self { shape, values })
     }
 
-    pub(crate) fn from_tensor(tensor: Tensor<2>) -> Option<Self> {
+    /// A result of a fit, or an error that says `what` was not finite and gives this `advice`.
+    pub(crate) fn finite(
+        tensor: Tensor<2>,
+        what: &'static str,
+        advice: &'static str,
+    ) -> Result<Self> {
         Self::new(tensor.dims(), topicspace_ops::to_vec(tensor))
+            .ok_or(Error::NotFinite { what, advice })
     }
 
     /// A copy on a device.

@@ -5,7 +5,7 @@ use topicspace_cstm::{Cstm, Draws, SamplerSettings, Schedule};
 use topicspace_ops::vector;
 use topicspace_run::Run;
 
-use crate::{Error, Matrix, Result, Settings};
+use crate::{Error, Matrix, Result, Settings, TopicSpace};
 
 /// A vector for each word of a vocabulary.
 #[derive(Debug, Clone, PartialEq)]
@@ -64,6 +64,7 @@ pub struct Model {
     pub(crate) words: WordVectors,
     pub(crate) records: Vec<Record>,
     pub(crate) counts: Counts,
+    pub(crate) topic_space: Option<TopicSpace>,
     pub(crate) document_space: Option<DocumentSpace>,
 }
 

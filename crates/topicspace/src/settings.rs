@@ -5,11 +5,26 @@ use topicspace_cbow::CbowSettings;
 use topicspace_corpus::TokenSettings;
 use topicspace_cstm::{CstmSettings, SamplerSettings};
 use topicspace_run::check;
+use topicspace_tmsa::{AutoencoderSettings, TopicSettings};
 
 use crate::{Error, Result};
 
-const PRESETS: [(&str, &str); 1] =
-    [("cstm-paper", include_str!("../../../configs/cstm-paper.toml"))];
+const PRESETS: [(&str, &str); 2] = [
+    ("cstm-paper", include_str!("../../../configs/cstm-paper.toml")),
+    ("tmsa-paper", include_str!("../../../configs/tmsa-paper.toml")),
+];
+
+/// Where the word vectors come from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum WordSpace {
+    /// TMSA's autoencoder, which the topics guide in return.
+    Tmsa,
+    /// The singular value decomposition from which that starts.
+    Svd,
+    /// word2vec's continuous bag of words.
+    Cbow,
+}
 
 /// Everything that decides a fit, apart from the seed. The model file records it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -17,10 +32,16 @@ const PRESETS: [(&str, &str); 1] =
 pub struct Settings {
     /// d, the length of every vector.
     pub dim: usize,
+    /// Where the word vectors come from.
+    pub words: WordSpace,
     /// How text becomes words.
     pub tokens: TokenSettings,
     /// How CBOW is trained.
     pub cbow: CbowSettings,
+    /// TMSA's autoencoder. The SVD takes its input from here too.
+    pub autoencoder: AutoencoderSettings,
+    /// The topics.
+    pub topics: TopicSettings,
     /// The constants of the CSTM.
     pub cstm: CstmSettings,
     /// How the CSTM's posterior is sampled.
@@ -31,8 +52,11 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             dim: 100,
+            words: WordSpace::Tmsa,
             tokens: TokenSettings::default(),
             cbow: CbowSettings::default(),
+            autoencoder: AutoencoderSettings::default(),
+            topics: TopicSettings::default(),
             cstm: CstmSettings::default(),
             sampler: SamplerSettings::default(),
         }
@@ -61,6 +85,8 @@ impl Settings {
     pub fn validate(&self) -> Result<()> {
         check("dim (--dim)", self.dim, 1..=2048)?;
         self.cbow.validate()?;
+        self.autoencoder.validate()?;
+        self.topics.validate()?;
         self.cstm.validate()?;
         Ok(self.sampler.validate()?)
     }

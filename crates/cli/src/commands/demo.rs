@@ -7,6 +7,7 @@ use serde_json::json;
 use topicspace::{Settings, demo};
 
 use super::Context;
+use super::topics::{Shown, print_table};
 use crate::print;
 
 const DOCUMENTS: usize = 400;
@@ -29,7 +30,8 @@ impl Demo {
         topicspace::write_atomically(&corpus_path, |out| {
             documents.iter().try_for_each(|document| writeln!(out, "{}", json!(document)))
         })?;
-        let settings = Settings { dim: DIM, ..Settings::default() };
+        let mut settings = Settings { dim: DIM, ..Settings::default() };
+        settings.topics.count = Some(demo::subjects().len());
         let model = topicspace::fit(documents.iter().cloned().map(Ok), &settings, &run)?;
         model.save(&model_path)?;
 
@@ -43,6 +45,7 @@ impl Demo {
                 words.join(" "),
             ]);
         }
+        let topics = Shown::all(&model, 8, 0)?;
         let (corpus, model) = (corpus_path.display(), model_path.display());
         let json = json!({ "corpus": corpus.to_string(), "model": model.to_string() });
         context.show(json, || -> io::Result<()> {
@@ -50,10 +53,12 @@ impl Demo {
                 "\nThe corpus has {DOCUMENTS} generated documents, such as:\n"
             ))?;
             print::line(format_args!("  {:.200}...\n", documents[0].text))?;
-            print::line("The model never saw their subjects. It relates these words to them:\n")?;
+            print::line("The model never saw their subjects. It found these topics:\n")?;
+            print_table(&topics)?;
+            print::line("\nIt relates these words to the first documents:\n")?;
             print::table(&["id", "subject", "most related words"], rows)?;
             print::line(format_args!(
-                "\nTry next:\n\n  topicspace keywords {model} 3\n  \
+                "\nTry next:\n\n  topicspace topics {model}\n  topicspace keywords {model} 3\n  \
                  topicspace fit {corpus} -o my.model    # or your own CSV, JSON Lines or text file"
             ))
         })

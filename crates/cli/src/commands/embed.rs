@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use serde_json::json;
+use topicspace::WordSpace;
 
 use super::Context;
 use crate::flags::{InputFlags, WordFlags};
@@ -20,7 +21,7 @@ pub struct Embed {
 
 impl Embed {
     pub fn run(self, context: &Context) -> Result<()> {
-        let settings = self.words.settings()?;
+        let settings = self.words.settings(Some(WordSpace::Cbow))?;
         self.input.check_output(&self.output)?;
         let vectors = topicspace::embed(self.input.documents(), &settings, &context.run()?)?;
         context.display.clear();

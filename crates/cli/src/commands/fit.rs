@@ -2,9 +2,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
+use topicspace::WordSpace;
 
 use super::{Context, info, warn_of_empty};
-use crate::flags::{InputFlags, SamplerFlags, WordFlags};
+use crate::flags::{InputFlags, SamplerFlags, WordFlags, one_of, set};
 
 #[derive(Args)]
 pub struct Fit {
@@ -13,6 +14,15 @@ pub struct Fit {
     /// The model file to write
     #[arg(short, long, value_name = "MODEL")]
     output: PathBuf,
+    /// The number of topics, or 0 for none [default: 20, or fewer under 200 documents]
+    #[arg(long, value_name = "K")]
+    topics: Option<usize>,
+    /// Leave out the CSTM's document vectors, which take most of the time
+    #[arg(long, conflicts_with = "SamplerFlags")]
+    no_cstm: bool,
+    /// Where the word vectors come from [default: tmsa]
+    #[arg(long = "words", value_name = "SPACE", value_parser = one_of::<WordSpace>(&["tmsa", "svd", "cbow"]))]
+    word_space: Option<WordSpace>,
     #[command(flatten)]
     words: WordFlags,
     #[command(flatten)]
@@ -21,7 +31,9 @@ pub struct Fit {
 
 impl Fit {
     pub fn run(self, context: &Context) -> Result<()> {
-        let mut settings = self.words.settings()?;
+        let mut settings = self.words.settings(self.word_space)?;
+        set(&mut settings.topics.count, self.topics);
+        settings.cstm.enabled &= !self.no_cstm;
         self.sampler.apply(&mut settings.sampler);
         self.input.check_output(&self.output)?;
         let model = topicspace::fit(self.input.documents(), &settings, &context.run()?)?;

@@ -25,12 +25,17 @@ pub fn show(model: &Model, context: &Context) -> Result<()> {
     let (documents, tokens) =
         (model.records().len(), vocabulary.counts().fold(0, u64::saturating_add));
     let empty: Vec<_> = model.empty_documents().map(|record| &record.id).collect();
+    let topics = model.topic_space().map_or(0, |space| space.topics.len());
     let cstm = model.document_space().ok().map(|space| &space.summary);
 
     let mut rows = vec![
         ("documents", format!("{documents} ({} with no known word)", empty.len())),
         ("words", format!("{} ({tokens} tokens)", vocabulary.len())),
-        ("dimensions", settings.dim.to_string()),
+        (
+            "word vectors",
+            format!("{:?}, {} dimensions", settings.words, settings.dim).to_lowercase(),
+        ),
+        ("topics", topics.to_string()),
         ("seed", model.seed().to_string()),
     ];
     if let Some(cstm) = cstm {
@@ -51,6 +56,7 @@ pub fn show(model: &Model, context: &Context) -> Result<()> {
         "empty_documents": empty,
         "words": vocabulary.len(),
         "tokens": tokens,
+        "topics": topics,
         "seed": model.seed(),
         "cstm": cstm,
         "settings": settings,

@@ -8,6 +8,7 @@ mod fit;
 mod info;
 mod keywords;
 mod sample;
+mod topics;
 
 use anyhow::Result;
 use clap::Subcommand;
@@ -27,6 +28,8 @@ pub enum Command {
     Fit(fit::Fit),
     /// Train CBOW word vectors alone, and write a word2vec file
     Embed(embed::Embed),
+    /// Show each topic's share, top words and typical documents
+    Topics(topics::Topics),
     /// Show a document's most and least related words
     Keywords(keywords::Keywords),
     /// Draw documents' vectors from their posterior under a fitted model
@@ -45,6 +48,7 @@ impl Command {
             Self::Demo(command) => command.run(context),
             Self::Fit(command) => command.run(context),
             Self::Embed(command) => command.run(context),
+            Self::Topics(command) => command.run(context),
             Self::Keywords(command) => command.run(context),
             Self::Sample(command) => command.run(context),
             Self::Info(command) => command.run(context),

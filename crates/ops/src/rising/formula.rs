@@ -54,20 +54,20 @@ pub(super) fn value_and_slope<R: Real>(log_alpha: R, count: R) -> (R, R) {
 
 /// `s(z) = 1/12z - 1/360z³ + 1/1260z⁵`, from `1/z`.
 #[inline(always)]
-fn stirling_tail<R: Real>(inverse: R) -> R {
+pub(crate) fn stirling_tail<R: Real>(inverse: R) -> R {
     let square = inverse.clone() * inverse.clone();
     ((square.clone() * (1.0 / 1260.0) + -1.0 / 360.0) * square + 1.0 / 12.0) * inverse
 }
 
 /// `-s'(z) = 1/12z² - 1/120z⁴ + 1/252z⁶`, from `1/z`.
 #[inline(always)]
-fn digamma_tail<R: Real>(inverse: R) -> R {
+pub(crate) fn digamma_tail<R: Real>(inverse: R) -> R {
     let square = inverse.clone() * inverse;
     ((square.clone() * (1.0 / 252.0) + -1.0 / 120.0) * square.clone() + 1.0 / 12.0) * square
 }
 
 /// Many real numbers, operated on element by element.
-pub(super) trait Real:
+pub(crate) trait Real:
     Clone
     + Add<Output = Self>
     + Sub<Output = Self>

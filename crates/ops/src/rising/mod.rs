@@ -3,7 +3,7 @@
 //! Subtracting two `lgamma` values in `f32` gives 0 once `α` is large, which makes a false mode
 //! that traps a sampler. Here the difference is taken inside Stirling's series instead.
 
-mod formula;
+pub(crate) mod formula;
 
 use burn::tensor::Tensor;
 use fearless_simd::prelude::*;

@@ -1,6 +1,7 @@
 //! Sparse matrices: a fixed [`Pattern`] of entries, whose values are an ordinary tensor.
 
 mod cpu;
+mod matrix;
 mod portable;
 
 use std::ops::Range;
@@ -11,6 +12,7 @@ use burn::tensor::Tensor;
 use crate::autodiff::{DependsOn, constant};
 use crate::host::{Host, indices};
 use crate::simd::rows::Rows;
+pub use matrix::Sparse;
 
 /// Where the entries of a sparse matrix stand, row by row. Clones share their memory.
 ///
@@ -41,6 +43,10 @@ impl Pattern {
             columns.extend(row);
             offsets.push(columns.len());
         }
+        Self::new(offsets, columns, width)
+    }
+
+    fn new(offsets: Vec<usize>, mut columns: Vec<u32>, width: usize) -> Self {
         assert!(columns.iter().all(|&column| (column as usize) < width), "column out of range");
         columns.shrink_to_fit();
         Self(Arc::new(Layout { offsets, columns, width, transposed: OnceLock::new() }))
@@ -154,19 +160,8 @@ impl Pattern {
 
     /// The elements of `values` at the positions that `picks` finds in this pattern.
     fn gather(&self, values: Tensor<1>, picks: fn(&Self) -> &[u32]) -> Tensor<1> {
-        let gathered = match Host::of(&values) {
-            Some(host) => {
-                let values = host.values();
-                let picked = picks(self).iter().map(|&pick| values[pick as usize]).collect();
-                Host::from_values(picked, [self.entries()])
-            }
-            None => constant(&values).select(
-                0,
-                indices(picks(self).iter().copied(), &values.device().without_autodiff()),
-            ),
-        };
         let (pattern, [length]) = (self.clone(), values.dims());
-        gathered.depends_on(&values, move |gradient| {
+        pick(&values, picks(self)).depends_on(&values, move |gradient| {
             portable::bin_sums(gradient, picks(&pattern).iter().copied(), length)
         })
     }
@@ -187,9 +182,18 @@ impl Pattern {
             (columns[*place], sources[*place]) = (row, entry as u32);
             *place += 1;
         }
-        let layout = Layout { offsets, columns, width: height, transposed: OnceLock::new() };
-        (Self(Arc::new(layout)), sources)
+        (Self::new(offsets, columns, height), sources)
     }
+}
+
+/// The elements of `values` at these positions, outside autodiff.
+fn pick(values: &Tensor<1>, picks: &[u32]) -> Tensor<1> {
+    let Some(host) = Host::of(values) else {
+        let values = constant(values);
+        return values.clone().select(0, indices(picks.iter().copied(), &values.device()));
+    };
+    let values = host.values();
+    Host::from_values(picks.iter().map(|&pick| values[pick as usize]).collect(), [picks.len()])
 }
 
 #[cfg(test)]

@@ -97,6 +97,10 @@ impl<'a> Reader<'a> {
         Ok(Self(arrays))
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        self.0.tensor(name).is_ok()
+    }
+
     pub fn list<E: Element>(&self, name: &str) -> Result<Vec<E>, String> {
         let view = self.0.tensor(name).ok().filter(|view| view.dtype() == E::DTYPE);
         view.map(|view| bytemuck::pod_collect_to_vec(view.data())).ok_or(format!("it lacks {name}"))

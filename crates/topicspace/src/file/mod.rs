@@ -8,8 +8,11 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use topicspace_corpus::{Counts, Record, Vocabulary};
+use topicspace_tmsa::Topic;
 
-use crate::{DocumentSpace, Error, Model, Result, SamplingSummary, Settings, WordVectors};
+use crate::{
+    DocumentSpace, Error, Model, Result, SamplingSummary, Settings, TopicSpace, WordVectors,
+};
 pub use atomic::{check_writable, create_folder, write_atomically};
 use container::{Reader, Writer};
 
@@ -26,6 +29,7 @@ struct Description<'a> {
     seed: u64,
     vocabulary: Cow<'a, Vocabulary>,
     documents: Cow<'a, [Record]>,
+    topics: Option<Cow<'a, [Topic]>>,
     cstm: Option<SamplingSummary>,
 }
 
@@ -37,6 +41,7 @@ impl Model {
             seed: self.seed,
             vocabulary: Cow::Borrowed(&self.words.vocabulary),
             documents: Cow::Borrowed(&self.records),
+            topics: self.topic_space.as_ref().map(|space| Cow::Borrowed(&space.topics[..])),
             cstm: self.document_space.as_ref().map(|space| space.summary.clone()),
         };
         write_atomically(path.as_ref(), |out| {
@@ -49,6 +54,15 @@ impl Model {
             file.list("counts.words", words);
             file.list("counts.values", counts);
             file.matrix("word_vectors", &self.words.vectors);
+            if let Some(space) = &self.topic_space {
+                file.matrix("topics.vectors", &space.topic_vectors);
+                file.matrix("topics.frequencies", &space.frequencies);
+                file.matrix("topics.shares", &space.shares);
+                space
+                    .word_vectors
+                    .iter()
+                    .for_each(|vectors| file.matrix("topics.word_vectors", vectors));
+            }
             if let Some(space) = &self.document_space {
                 file.matrix("cstm.psi", &space.psi);
                 file.matrix("cstm.means", &space.means);
@@ -83,6 +97,24 @@ impl Model {
         )
         .filter(|counts| counts.documents() == documents)
         .ok_or("its word counts do not fit its documents")?;
+        let topic_space = |topics: Cow<[Topic]>| {
+            let within =
+                |numbers: &[u32], size| numbers.iter().all(|&number| (number as usize) < size);
+            if !topics
+                .iter()
+                .all(|topic| within(&topic.words, words) && within(&topic.documents, documents))
+            {
+                return Err("its topics do not fit its words and documents".to_owned());
+            }
+            let own_words = Some("topics.word_vectors").filter(|name| file.has(name));
+            Ok(TopicSpace {
+                topic_vectors: file.matrix("topics.vectors", [topics.len(), dim])?,
+                frequencies: file.matrix("topics.frequencies", [words, 1])?,
+                shares: file.matrix("topics.shares", [documents, topics.len()])?,
+                word_vectors: own_words.map(|name| file.matrix(name, [words, dim])).transpose()?,
+                topics: topics.into_owned(),
+            })
+        };
         let document_space = |summary| {
             Ok::<_, String>(DocumentSpace {
                 psi: file.matrix("cstm.psi", [words, dim])?,
@@ -97,6 +129,7 @@ impl Model {
             words: WordVectors { vocabulary, vectors: file.matrix("word_vectors", [words, dim])? },
             records,
             counts,
+            topic_space: description.topics.map(topic_space).transpose()?,
             document_space: description.cstm.map(document_space).transpose()?,
         })
     }

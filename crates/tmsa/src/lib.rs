@@ -1,0 +1,18 @@
+//! TMSA (Li, Zhang and Li): a topic model and a sparse autoencoder that teach each other.
+//!
+//! The [`Topics`] are vectors among the word vectors, and [`fit_topics`] learns them over any word
+//! space. The [`Autoencoder`] turns what is known of each word into its vector, and
+//! [`learn_together`] lets each half guide the other. Equation numbers are the paper's.
+
+mod mutual;
+mod topics;
+mod weighting;
+mod words;
+
+pub use mutual::{Learned, fit_topics, learn_together, svd_vectors};
+pub use topics::{FittedTopics, Round, Topic, TopicLearner, TopicSettings, Topics};
+pub use weighting::TfIdf;
+pub use words::{
+    Autoencoder, AutoencoderConfig, AutoencoderSettings, Decoder, DecoderKind, Guidance, Guide,
+    Input, InputKind, Losses, Start,
+};

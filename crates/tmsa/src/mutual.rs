@@ -1,0 +1,134 @@
+//! Algorithm 1, and each of its halves alone.
+
+use burn::tensor::Tensor;
+use topicspace_corpus::{Corpus, Counts};
+use topicspace_run::{InvalidSetting, Run};
+
+use crate::words::{Trainer, svd_start};
+use crate::{
+    AutoencoderConfig, AutoencoderSettings, FittedTopics, Guide, Input, Round, TopicLearner,
+    TopicSettings,
+};
+
+/// What the two halves have learned.
+#[derive(Debug, Clone)]
+pub struct Learned {
+    /// `[V, d]`, centred and with a mean square of 1.
+    pub word_vectors: Tensor<2>,
+    /// The topics, unless their count was 0.
+    pub topics: Option<FittedTopics>,
+}
+
+/// Algorithm 1: in each round the topics learn over the word vectors, and then guide the
+/// autoencoder that makes them. `counts` are the corpus's.
+pub fn learn_together(
+    corpus: &Corpus,
+    counts: &Counts,
+    dim: usize,
+    settings: &AutoencoderSettings,
+    topic_settings: &TopicSettings,
+    run: &Run,
+) -> Result<Learned, InvalidSetting> {
+    let input = read_input(corpus, counts, settings, run)?;
+    let mut trainer = Trainer::new(&input, dim, settings, run);
+    let mut word_vectors = trainer.model().word_vectors(&input);
+    let mut learner = (topic_settings.count != Some(0))
+        .then(|| TopicLearner::new(word_vectors.clone(), counts, topic_settings, run))
+        .transpose()?;
+    run.progress.advance(1);
+
+    run.progress.begin("Training the autoencoder", settings.epochs * settings.steps);
+    let (mut rounds, mut settled) = (0, false);
+    while rounds < settings.epochs
+        && !(settled && settings.min_epochs.is_some_and(|least| rounds >= least))
+    {
+        let guide = learner.as_ref().and_then(|learner| {
+            Guide::new(settings.guidance, learner.model(), learner.expected_counts(), &input)
+        });
+        let losses;
+        (trainer, losses) = trainer.epoch(guide.as_ref(), run);
+        rounds += 1;
+        tracing::debug!(
+            "round {rounds}: reconstruction, weight decay, sparsity and guidance {losses:.5?}"
+        );
+        word_vectors = trainer.model().word_vectors(&input);
+        if let Some(learner) = &mut learner {
+            if settings.feedback {
+                learner.set_word_vectors(word_vectors.clone());
+            }
+            settled = topic_round(learner, rounds, topic_settings);
+        }
+    }
+    drop(trainer);
+    let topics = learner.map(|learner| settle(learner, rounds, settled, topic_settings, run));
+    Ok(Learned { word_vectors, topics })
+}
+
+/// Learns topics over fixed `word_vectors` `[V, d]`, from any source.
+pub fn fit_topics(
+    word_vectors: Tensor<2>,
+    counts: &Counts,
+    settings: &TopicSettings,
+    run: &Run,
+) -> Result<FittedTopics, InvalidSetting> {
+    run.progress.begin("Starting the topics", 1);
+    let learner = TopicLearner::new(word_vectors, counts, settings, run)?;
+    run.progress.advance(1);
+    Ok(settle(learner, 0, false, settings, run))
+}
+
+/// The word vectors `[V, d]` of the autoencoder's start from an SVD, with no training.
+pub fn svd_vectors(
+    corpus: &Corpus,
+    counts: &Counts,
+    dim: usize,
+    settings: &AutoencoderSettings,
+    run: &Run,
+) -> Result<Tensor<2>, InvalidSetting> {
+    let input = read_input(corpus, counts, settings, run)?;
+    let config = AutoencoderConfig::new(dim, settings.sparsity, settings.decoder);
+    let vectors = svd_start(&input, &config, run).word_vectors(&input);
+    run.progress.advance(1);
+    Ok(vectors)
+}
+
+/// The first of two steps that start the word vectors.
+fn read_input(
+    corpus: &Corpus,
+    counts: &Counts,
+    settings: &AutoencoderSettings,
+    run: &Run,
+) -> Result<Input, InvalidSetting> {
+    settings.validate()?;
+    run.progress.begin("Starting the word vectors", 2);
+    let input = Input::new(corpus, counts, settings, run);
+    run.progress.advance(1);
+    Ok(input)
+}
+
+/// Goes on from round `done` with the word vectors fixed, until the topics have settled.
+fn settle(
+    mut learner: TopicLearner,
+    mut done: usize,
+    mut settled: bool,
+    settings: &TopicSettings,
+    run: &Run,
+) -> FittedTopics {
+    let left = settings.rounds.saturating_sub(done);
+    run.progress.begin("Learning the topics", left + 1);
+    while !settled && done < settings.rounds {
+        done += 1;
+        settled = topic_round(&mut learner, done, settings);
+        run.progress.advance(1);
+    }
+    let topics = learner.finish();
+    run.progress.advance(settings.rounds.saturating_sub(done) + 1);
+    topics
+}
+
+/// Makes round number `number` of the topic half, and says whether the topics have settled.
+fn topic_round(learner: &mut TopicLearner, number: usize, settings: &TopicSettings) -> bool {
+    let Round { bound, change } = learner.round();
+    tracing::debug!("round {number}: bound {bound:.5} for each token, topic change {change:.4}");
+    change < settings.tolerance
+}

@@ -1,0 +1,182 @@
+//! Variational EM for the topics.
+
+use burn::module::Param;
+use burn::tensor::Tensor;
+use topicspace_corpus::Counts;
+use topicspace_mcmc::find_mode;
+use topicspace_ops::{PrincipalAxes, Sparse, matrix, roots_and_inverses, to_vec, unit_rows};
+use topicspace_run::{InvalidSetting, Run, check};
+
+use super::clusters::clusters;
+use super::documents::{Beliefs, assigned_counts, lifts};
+use super::summary::summarize;
+use super::{FittedTopics, TopicSettings, Topics};
+
+/// Updates of the documents' shares from an even start, and in each later round.
+const FIRST_UPDATES: usize = 20;
+const ROUND_UPDATES: usize = 3;
+const NEWTON_STEPS: usize = 8;
+/// With damping, no document weighs more than this many of median length.
+const LONGEST: f32 = 8.0;
+
+/// What a round of learning did.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Round {
+    /// The variational bound for each token, less the log-likelihood under the words' frequencies.
+    pub bound: f64,
+    /// The share of a topic's probability that moved to other words, as a mean over the topics.
+    pub change: f32,
+}
+
+/// Topics while they are learned.
+pub struct TopicLearner<'a> {
+    model: Topics,
+    whitening: Whitening,
+    beliefs: Beliefs,
+    /// How much of each word goes to each topic, `[V, K]`.
+    expected_counts: Tensor<2>,
+    /// β after the last round.
+    distributions: Tensor<2>,
+    /// The weighted counts, `[V, N]`, each times its document's weight.
+    occurrences: Sparse,
+    document_weights: Vec<f32>,
+    counts: &'a Counts,
+    settings: &'a TopicSettings,
+}
+
+impl<'a> TopicLearner<'a> {
+    /// Starts from clusters of the documents. `word_vectors` is `[V, d]`, and every word occurs.
+    pub fn new(
+        word_vectors: Tensor<2>,
+        counts: &'a Counts,
+        settings: &'a TopicSettings,
+        run: &Run,
+    ) -> Result<Self, InvalidSetting> {
+        settings.validate()?;
+        let ([words, dim], count) = (word_vectors.dims(), settings.count_for(counts)?);
+        check("topics.count (--topics)", count, 1..=usize::MAX)?;
+        let document_weights = document_weights(counts, settings);
+        let row = |(document, weight): (usize, &f32)| {
+            let weight = *weight;
+            counts.entries(document).map(move |(word, n)| (word, weight * settings.weigh(n)))
+        };
+        let rows = document_weights.iter().enumerate().map(row);
+        let occurrences = Sparse::from_rows(rows, words, &run.device).transposed().clone();
+        let totals = occurrences.pattern().row_sums(occurrences.values()).clamp_min(1e-12);
+
+        let clusters = clusters(word_vectors.clone(), counts, count, run);
+        let identity = Tensor::eye(count, &run.device);
+        let expected_counts = occurrences.matmul(clusters.transposed().matmul(identity));
+        let origin = Tensor::zeros([count, dim], &run.device);
+        let model = Topics::new(origin, word_vectors, totals.clone() / totals.sum());
+        let mut learner = Self {
+            whitening: Whitening::of(&model),
+            beliefs: Beliefs::new(counts, [words, count], settings, &run.device),
+            distributions: model.word_distributions(),
+            model,
+            expected_counts,
+            occurrences,
+            document_weights,
+            counts,
+            settings,
+        };
+        learner.update_topics(3 * NEWTON_STEPS);
+        learner.update_documents(FIRST_UPDATES);
+        learner.distributions = learner.model.word_distributions();
+        Ok(learner)
+    }
+
+    /// The topics as they stand.
+    pub fn model(&self) -> &Topics {
+        &self.model
+    }
+
+    /// How much of each word goes to each topic, `[V, K]`.
+    pub fn expected_counts(&self) -> Tensor<2> {
+        self.expected_counts.clone()
+    }
+
+    /// Moves to other word vectors. The topic vectors catch up in the next round.
+    pub fn set_word_vectors(&mut self, word_vectors: Tensor<2>) {
+        self.model.word_vectors = Param::from_tensor(unit_rows(word_vectors));
+        self.whitening = Whitening::of(&self.model);
+    }
+
+    /// Updates the topics and then the documents. With fixed word vectors the bound never falls.
+    pub fn round(&mut self) -> Round {
+        self.update_topics(NEWTON_STEPS);
+        let lifts = self.update_documents(ROUND_UPDATES);
+        let bounds = self.beliefs.bounds(&lifts).into_iter().zip(&self.document_weights);
+        let bound: f64 = bounds.map(|(bound, weight)| f64::from(bound * weight)).sum();
+        let tokens: f64 =
+            to_vec(self.expected_counts().sum_dim(1)).into_iter().map(f64::from).sum();
+        let before = std::mem::replace(&mut self.distributions, self.model.word_distributions());
+        let moved = (before - self.distributions.clone()).abs().sum_dim(1).mean() / 2.0;
+        Round { bound: bound / tokens, change: moved.into_scalar() }
+    }
+
+    /// Infers the shares afresh, as those of a new document would be, and describes each topic.
+    pub fn finish(mut self) -> FittedTopics {
+        self.beliefs.forget();
+        self.update_documents(FIRST_UPDATES);
+        summarize(self.model, self.beliefs.shares(), self.expected_counts, self.counts)
+    }
+
+    /// The E step. Returns the lifts that it used.
+    fn update_documents(&mut self, updates: usize) -> Tensor<2> {
+        let lifts = lifts(self.model.forward());
+        self.beliefs.update(&lifts, updates);
+        self.expected_counts =
+            assigned_counts(&self.occurrences, lifts.clone(), self.beliefs.leanings());
+        lifts
+    }
+
+    /// The M step (Eq. 4.4 and 4.5): each topic climbs `Σ_w n_wk log β_kw`, which is concave.
+    fn update_topics(&mut self, steps: usize) {
+        let Self { model, whitening, .. } = self;
+        // A trace of the whole corpus sends a topic with no words to the origin.
+        let trace = model.log_frequencies.val().exp().unsqueeze_dim::<2>(1) * 1e-6;
+        let counts = (self.expected_counts.clone() + trace).transpose();
+        let mean_words = counts.clone().matmul(model.word_vectors.val()) / counts.sum_dim(1);
+        let radius = self.settings.radius;
+        let topics_at = |white: Tensor<2>| {
+            let excess = (white.clone().square().sum_dim(1) / radius.powi(2)).clamp_min(1.0).sqrt();
+            (white / excess).matmul(whitening.to_topics.clone())
+        };
+        let objective = |white| {
+            let topics = topics_at(white);
+            (topics.clone() * mean_words.clone()).sum_dim(1).squeeze_dim(1) + model.offsets(topics)
+        };
+        let start = model.topic_vectors.val().matmul(whitening.from_topics.clone());
+        let best = find_mode(&objective, start.clone(), &start.ones_like(), steps);
+        model.topic_vectors = Param::from_tensor(topics_at(best));
+    }
+}
+
+/// The basis in which the words vary equally in all directions. The topics' ball is round in it,
+/// and the M step's Hessian starts as the identity.
+struct Whitening {
+    from_topics: Tensor<2>,
+    to_topics: Tensor<2>,
+}
+
+impl Whitening {
+    fn of(model: &Topics) -> Self {
+        let PrincipalAxes { axes, variances, .. } =
+            PrincipalAxes::of(model.word_vectors.val(), model.log_frequencies.val().exp());
+        let (sds, inverses) = roots_and_inverses(&variances);
+        let scaled = |by| axes.clone() * matrix(by, [1, variances.len()], &axes.device());
+        Self { from_topics: scaled(sds), to_topics: scaled(inverses).transpose() }
+    }
+}
+
+/// Keeps one enormous document from claiming a topic.
+fn document_weights(counts: &Counts, settings: &TopicSettings) -> Vec<f32> {
+    let length = |document| counts.counts(document).iter().map(|&n| settings.weigh(n)).sum();
+    let lengths: Vec<f32> = (0..counts.documents()).map(length).collect();
+    let mut sorted: Vec<_> = lengths.iter().copied().filter(|&length| length > 0.0).collect();
+    sorted.sort_by(f32::total_cmp);
+    let median = sorted.get(sorted.len() / 2).filter(|_| settings.damping);
+    let limit = median.map_or(f32::MAX, |median| LONGEST * median);
+    lengths.into_iter().map(|length| limit / length.max(limit)).collect()
+}

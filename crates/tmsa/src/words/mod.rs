@@ -1,0 +1,16 @@
+//! The autoencoder half (Eq. 4.6 to 4.9).
+
+mod decoder;
+mod guide;
+mod input;
+mod model;
+mod settings;
+mod spelling;
+mod training;
+
+pub use decoder::Decoder;
+pub use guide::Guide;
+pub use input::Input;
+pub use model::{Autoencoder, AutoencoderConfig, Losses};
+pub use settings::{AutoencoderSettings, DecoderKind, Guidance, InputKind, Start};
+pub(crate) use training::{Trainer, svd_start};

@@ -1,0 +1,34 @@
+use burn::tensor::Tensor;
+use topicspace_ops::{TruncatedSvd, unit_rows};
+use topicspace_run::{Run, standard_normal};
+use topicspace_tmsa::TfIdf;
+
+use crate::{Matrix, Model, Result};
+
+/// The length of the topics' part, against 1 for each of the others.
+const TOPIC_WEIGHT: f32 = 0.3;
+
+impl Model {
+    /// The fitted documents' features for a classifier, `[N, 2d + K]`. No label goes into them.
+    ///
+    /// They join the direction of a document's weighted mean word vector, which generalises, to
+    /// the leading singular directions of its own words, which keep detail, and the roots of its
+    /// topic shares.
+    pub fn document_features(&self, run: &Run) -> Result<Matrix> {
+        let ([words, dim], device) = (self.words.vectors.shape(), &run.device);
+        let weighting = TfIdf::new(&self.counts, words, 1.0);
+        let (documents, mut random) = (weighting.matrix(device), run.stream("features", &[]));
+        let unscaled = Tensor::ones([self.records.len()], device);
+        let svd = TruncatedSvd::of(&documents, unscaled, dim, standard_normal(&mut random));
+        let mut parts = vec![
+            weighting.directions(self.words.vectors.to_tensor(device)),
+            unit_rows(documents.matmul(svd.vectors)),
+        ];
+        parts.extend(
+            self.topic_space
+                .iter()
+                .map(|space| space.shares.to_tensor(device).sqrt() * TOPIC_WEIGHT),
+        );
+        Matrix::finite(Tensor::cat(parts, 1), "features", "fit the model again")
+    }
+}

@@ -1,0 +1,43 @@
+//! A model's topics.
+
+use burn::tensor::Device;
+use topicspace_ops::vector;
+use topicspace_tmsa::{Topic, Topics};
+
+use crate::{Error, Matrix, Model, Result};
+
+/// The fitted topics, numbered from 0 by falling share, and the fitted documents' shares of them.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct TopicSpace {
+    /// What each topic is about.
+    pub topics: Vec<Topic>,
+    /// The share of each document that goes to each topic, `[N, K]`. Each row sums to 1.
+    pub shares: Matrix,
+    /// t, `[K, d]`.
+    pub(crate) topic_vectors: Matrix,
+    /// b, `[V, 1]`.
+    pub(crate) frequencies: Matrix,
+    /// v, `[V, d]`, if the topics were not learned over the model's own word vectors.
+    pub(crate) word_vectors: Option<Matrix>,
+}
+
+impl Model {
+    /// The topics and the documents' shares of them.
+    pub fn topic_space(&self) -> Result<&TopicSpace> {
+        self.topic_space.as_ref().ok_or(Error::NotFitted("topics; fit it with --topics above 0"))
+    }
+
+    /// A topic's top words, the best first.
+    pub fn top_words<'a>(&'a self, topic: &'a Topic) -> impl Iterator<Item = &'a str> {
+        topic.words.iter().map(|&word| self.words.vocabulary.word(word as usize))
+    }
+
+    /// The topics as a Burn module on a device.
+    pub fn topics(&self, device: &Device) -> Result<Topics> {
+        let space = self.topic_space()?;
+        let words = space.word_vectors.as_ref().unwrap_or(&self.words.vectors).to_tensor(device);
+        let frequencies = vector(space.frequencies.values().to_vec(), device);
+        Ok(Topics::new(space.topic_vectors.to_tensor(device), words, frequencies))
+    }
+}
