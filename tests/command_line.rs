@@ -110,6 +110,37 @@ fn fit_then_info_keywords_export_and_sample() {
 }
 
 #[test]
+fn a_topic_has_one_number_in_every_view() {
+    let shell = Shell::new(400);
+    shell.write("short.jsonl", r#"{"id": "short", "text": "soup"}"#);
+    shell.run("fit corpus.jsonl short.jsonl --topics 200 --dim 16 --no-cstm -o m");
+    shell.run("export m -o out");
+    let (topics, table) = (shell.json("topics m"), shell.run("topics m --documents 0"));
+    let exported: Value = serde_json::from_slice(&shell.read("out/topics.json")).unwrap();
+    let (shares, words) =
+        (shell.array("out/document_topics.npy").1, shell.array("out/topic_words.npy").1);
+    for rows in [shares.chunks(200), words.chunks(words.len() / 200)] {
+        assert!(rows.into_iter().all(|row| (row.iter().sum::<f32>() - 1.0).abs() < 1e-4));
+    }
+    for (number, line) in table.lines().skip(1).enumerate() {
+        let (topic, cells) = (&topics[number], Vec::from_iter(line.split_whitespace()));
+        assert_eq!(
+            json!([cells[0].parse::<usize>().unwrap(), cells[2..]]),
+            json!([number, topic["words"]])
+        );
+        assert_eq!((&topic["topic"], &topic["words"][0]), (&json!(number), &exported[number][0]));
+        let share = shares.iter().skip(number).step_by(200).sum::<f32>() / 401.0;
+        assert!((f64::from(share) - topic["share"].as_f64().unwrap()).abs() < 1e-5);
+    }
+    assert_eq!(table.lines().count(), 201);
+    assert!(shell.array("out/document_features.npy").0.contains("(401,232,)"));
+
+    shell.run("fit corpus.jsonl --topics 0 --dim 4 --no-cstm -o m");
+    shell.run("export m -o out");
+    assert!(!shell.0.path().join("out/topics.json").exists());
+}
+
+#[test]
 fn embed_writes_the_same_vectors_as_text_and_binary() {
     let shell = Shell::new(40);
     let words = shell.json("embed corpus.jsonl --dim 3 -o v.txt")["words"].to_string();
@@ -147,7 +178,7 @@ fn one_seed_gives_the_same_bytes_on_any_threads_and_from_standard_input() {
 fn a_flag_overrides_the_config_which_overrides_the_default() {
     let shell = Shell::new(40);
     shell.write("my.toml", "dim = 5\n[cbow]\nwindow = 3\n[cstm]\nscale = 0.5\n");
-    let info = shell.json(&format!("{FIT} --config my.toml -o m"));
+    let info = shell.json(&format!("{FIT} --config my.toml --words cbow -o m"));
     let cbow = &info["settings"]["cbow"];
     assert_eq!(
         json!([info["settings"]["dim"], cbow["window"], cbow["negative"]]),
@@ -174,6 +205,9 @@ fn bad_input_gets_one_clear_message_and_spares_the_model() {
         ("fit corpus.jsonl --min-count 9999 -o m", "--min-count"),
         ("fit corpus.jsonl --learning-rate NaN -o m", "--learning-rate"),
         ("embed corpus.jsonl --learning-rate 100 -o m", "--learning-rate"),
+        ("fit corpus.jsonl --learning-rate 100 -o m", "--learning-rate"),
+        ("fit corpus.jsonl --topics 41 -o m", "--topics"),
+        ("fit corpus.jsonl --negative 3 -o m", "--words cbow"),
         ("fit corpus.jsonl --config typo.toml -o m", "typo.toml: line 3: unknown field `windoww`"),
         ("fit corpus.jsonl --config paper -o m", "cstm-paper"),
         ("fit missing.csv -o nowhere/m", "cannot write nowhere/m"),

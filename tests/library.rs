@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, ErrorKind};
 
 use topicspace::cstm::SamplerKind;
-use topicspace::{Backend, Document, Error, Matrix, Model, Run, Settings, demo};
+use topicspace::{Backend, Document, Error, Matrix, Model, Run, Settings, WordSpace, demo};
 
 fn small() -> Settings {
     let mut settings = Settings { dim: 16, ..Settings::default() };
@@ -91,6 +91,7 @@ fn a_document_of_stop_words_keeps_its_row_and_gets_the_prior() {
     let space = model.document_space().unwrap();
     assert_eq!((space.means.row(1), space.sds.row(1)), (&[0.0; 16][..], &[1.0; 16][..]));
     assert!(model.keywords(1, 5).unwrap().most_related.is_empty());
+    assert_eq!(model.topic_space().unwrap().topics[0].documents, [0]);
 }
 
 #[test]
@@ -99,8 +100,20 @@ fn degenerate_corpora_give_a_result_or_name_the_setting() {
     for (text, words) in
         [("spam ".repeat(9), 1), ("spam ".repeat(1_000_000), 1), ("spam eggs ".repeat(9), 2)]
     {
-        let model = fit_texts(&[&text], &small()).unwrap();
-        assert_eq!(model.document_space().unwrap().psi.shape(), [words, 16]);
+        for space in [WordSpace::Tmsa, WordSpace::Svd, WordSpace::Cbow] {
+            let model = fit_texts(&[&text], &Settings { words: space, ..small() }).unwrap();
+            assert_eq!(model.document_space().unwrap().psi.shape(), [words, 16]);
+            assert_eq!(model.topic_space().unwrap().shares.values(), [1.0]);
+            assert_eq!(model.document_features(&Run::default()).unwrap().shape(), [1, 33]);
+        }
+    }
+    // No word has a neighbour, and under the paper's input nothing at all is known of any.
+    for mut settings in [small(), Settings::load("tmsa-paper").unwrap()] {
+        (settings.tokens.min_count, settings.topics.count) = (1, Some(2));
+        assert!(fit_texts(&["spam", "eggs", "spam"], &settings).is_ok());
+        settings.topics.count = Some(3);
+        let message = fit_texts(&["spam", "eggs", "spam"], &settings).unwrap_err().to_string();
+        assert!(message.contains("--topics") && message.contains("only 2 documents"), "{message}");
     }
 }
 
@@ -111,7 +124,8 @@ fn rms_difference(a: &Matrix, b: &Matrix) -> f32 {
 
 #[test]
 fn backends_agree_and_their_files_load_anywhere() {
-    let mut settings = Settings { dim: 4, ..small() };
+    let mut settings = Settings { dim: 4, words: WordSpace::Cbow, ..small() };
+    settings.topics.count = Some(0);
     (settings.cbow.epochs, settings.cbow.learning_rate, settings.tokens.min_count) =
         (Some(4), 0.1, 2);
     let folder = tempfile::tempdir().unwrap();
@@ -139,9 +153,13 @@ fn backends_agree_and_their_files_load_anywhere() {
 
 #[test]
 fn a_saved_model_loads_unchanged() {
-    let (model, folder) = (fit(40, &small(), &Run::default()), tempfile::tempdir().unwrap());
-    model.save(folder.path().join("m")).unwrap();
-    assert!(Model::load(folder.path().join("m")).unwrap() == model);
+    let (mut settings, folder) = (small(), tempfile::tempdir().unwrap());
+    for everything in [true, false] {
+        (settings.autoencoder.feedback, settings.cstm.enabled) = (everything, everything);
+        let model = fit(40, &settings, &Run::default());
+        model.save(folder.path().join("m")).unwrap();
+        assert!(Model::load(folder.path().join("m")).unwrap() == model);
+    }
 }
 
 const FORMAT_1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/format-1.model");
@@ -152,6 +170,7 @@ fn a_file_of_format_1_still_loads() {
     assert_eq!((model.records().len(), model.settings().dim), (16, 4));
     assert_eq!(model.records()[1].label.as_deref(), Some("football"));
     assert_eq!(model.keywords(1, 3).unwrap().most_related.len(), 3);
+    assert_eq!(model.topic_space().unwrap().shares.shape(), [16, 2]);
 }
 
 #[test]

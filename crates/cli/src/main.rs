@@ -26,7 +26,9 @@ struct Cli {
 fn main() -> ExitCode {
     let Cli { command, global } = Cli::parse();
     let display = progress::Display::install(global.log_level());
-    let threads = global.threads.map_or(0, usize::from);
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let threads = global.threads.map_or(cores, usize::from);
+    topicspace::ops::keep_freed_memory(threads);
     let result = (rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(Into::into))
         .and_then(|pool| {
             pool.install(|| command.run(&commands::Context { global, display: &display }))

@@ -111,3 +111,14 @@ fn counts_are_sorted_rows_and_bad_parts_are_refused() {
         [None, None, None]
     );
 }
+
+#[test]
+fn cooccurrences_are_weighed_by_distance_and_stay_within_a_document() {
+    let documents = [Document::new("1", "a b a c"), Document::new("2", "b a")];
+    let settings = TokenSettings { pretokenized: true, ..TokenSettings::default() };
+    let corpus = Corpus::build(documents.map(Ok), &settings).unwrap();
+    let all =
+        [vec![(0, 1.0), (1, 3.0), (2, 1.0)], vec![(0, 3.0), (2, 0.5)], vec![(0, 1.0), (1, 0.5)]];
+    assert_eq!(corpus.cooccurrences(&[1.0, 0.5], 3), all);
+    assert_eq!(corpus.cooccurrences(&[1.0], 1), [vec![], vec![(0, 3.0)], vec![(0, 1.0)]]);
+}

@@ -4,6 +4,7 @@
 //! backend, and a tuned kernel that takes over for `f32` tensors on the CPU backend. Its backward
 //! pass is written once and serves both. No result depends on the number of threads.
 
+mod allocator;
 mod autodiff;
 mod backend;
 mod gamma;
@@ -16,6 +17,7 @@ mod scatter;
 mod simd;
 mod sparse;
 
+pub use allocator::keep_freed_memory;
 pub use backend::{Backend, BackendError, batch_rows};
 pub use gamma::{digamma, log_gamma};
 pub use host::{matrix, select_rows, to_vec, vector};

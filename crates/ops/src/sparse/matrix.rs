@@ -69,7 +69,7 @@ impl Sparse {
     /// This matrix times `dense` `[columns, d]`: `[rows, d]`.
     pub fn matmul(&self, dense: Tensor<2>) -> Tensor<2> {
         let matrix = self.clone();
-        (self.pattern.matmul(self.values().cast(dense.dtype()), constant(&dense)))
+        (self.pattern.matmul(self.values(), constant(&dense)))
             .depends_on(&dense, move |gradient| matrix.transposed().matmul(gradient))
     }
 }

@@ -3,7 +3,7 @@
 use burn::module::{Module, Param};
 use burn::tensor::Tensor;
 use burn::tensor::activation::sigmoid;
-use topicspace_ops::select_rows;
+use topicspace_ops::{Sparse, select_rows, vector};
 use topicspace_run::Random;
 
 use super::{DecoderKind, Input};
@@ -33,50 +33,56 @@ impl Decoder {
         }
     }
 
-    /// `½ Σ_i w_i ‖x̂_i - x_i‖²`, as a mean over the sets of `codes`. `sums` is `X Φ`.
-    pub(super) fn error(
+    /// `‖x̂_i - x_i‖²` for each word, as a mean over the sets of `codes`: `[V]`. `sums` is `X Φ`.
+    pub(super) fn errors(
         &self,
-        codes: impl Iterator<Item = Tensor<2>>,
+        codes: Vec<Tensor<2>>,
         weights: Tensor<2>,
         sums: Tensor<2>,
-        input: &Input,
+        usage: &Sparse,
         sparsity: f32,
         random: &mut Random,
     ) -> Tensor<1> {
-        let (pattern, values) = (input.usage.pattern(), input.usage.values().cast(sums.dtype()));
-        // ‖x̂ - x‖² is ‖x̂‖² - 2 x̂ · x, which each decoder gives for each word, and ‖x‖².
-        let errors: Vec<Tensor<2>> = match self {
+        let errors: Vec<_> = match self {
             Self::Linear(log_gains) => {
-                let (gram, gains) =
-                    (weights.clone().transpose().matmul(weights), log_gains.val().exp());
-                let twice = sums * 2.0;
+                let (gram, twice) = (weights.clone().transpose().matmul(weights), sums * 2.0);
+                let squares = usage.pattern().row_sums(usage.values().square());
                 let error = |codes: Tensor<2>| {
-                    let loads = (codes - sparsity) * gains.clone().unsqueeze_dim(0);
+                    let loads = (codes - sparsity) * log_gains.val().exp().unsqueeze_dim(0);
                     ((loads.clone().matmul(gram.clone()) - twice.clone()) * loads).sum_dim(1)
+                        + squares.clone().unsqueeze_dim(1)
                 };
-                codes.map(error).collect()
+                codes.into_iter().map(error).collect()
             }
             Self::Sigmoid(bias) => {
-                let columns = pattern.dims()[1];
-                let sample =
-                    rand::seq::index::sample(random, columns, SAMPLED_COLUMNS.min(columns));
-                let sample: Vec<_> = sample.into_iter().map(|column| column as u32).collect();
-                let sampled_bias = select_rows(bias.val().unsqueeze_dim(1), &sample).transpose();
-                let sampled_weights = select_rows(weights.clone(), &sample).transpose();
-                let error = |codes: Tensor<2>| {
-                    let sampled =
-                        codes.clone().matmul(sampled_weights.clone()) + sampled_bias.clone();
-                    let entries =
-                        pattern.dots(codes, weights.clone()) + pattern.spread_columns(bias.val());
-                    let products = pattern.row_sums(sigmoid(entries) * values.clone());
-                    sigmoid(sampled).square().mean_dim(1) * columns as f32
-                        - products.unsqueeze_dim(1) * 2.0
-                };
-                codes.map(error).collect()
+                let error =
+                    |codes| sigmoid_errors(codes, weights.clone(), bias.val(), usage, random);
+                codes.into_iter().map(error).collect()
             }
         };
-        let errors =
-            Tensor::cat(errors, 1).mean_dim(1).squeeze_dim(1) + pattern.row_sums(values.square());
-        (errors * input.weights.clone()).sum() * 0.5
+        Tensor::cat(errors, 1).mean_dim(1).squeeze_dim(1)
     }
+}
+
+/// The sampled columns stand for all, as if the input were zero in them. The entries then put
+/// their own errors in place of that.
+fn sigmoid_errors(
+    codes: Tensor<2>,
+    weights: Tensor<2>,
+    bias: Tensor<1>,
+    usage: &Sparse,
+    random: &mut Random,
+) -> Tensor<2> {
+    let (pattern, [columns]) = (usage.pattern(), bias.dims());
+    let sample = rand::seq::index::sample(random, columns, SAMPLED_COLUMNS.min(columns));
+    let sample: Vec<_> = sample.into_iter().map(|column| column as u32).collect();
+    let (mut multiples, multiple) = (vec![0.0; columns], columns as f32 / sample.len() as f32);
+    sample.iter().for_each(|&column| multiples[column as usize] = multiple);
+    let multiples = pattern.spread_columns(vector(multiples, &usage.values().device()));
+
+    let sampled = codes.clone().matmul(select_rows(weights.clone(), &sample).transpose())
+        + select_rows(bias.clone().unsqueeze_dim(1), &sample).transpose();
+    let entries = sigmoid(pattern.dots(codes, weights) + pattern.spread_columns(bias));
+    let corrections = (entries.clone() - usage.values()).square() - entries.square() * multiples;
+    sigmoid(sampled).square().sum_dim(1) * multiple + pattern.row_sums(corrections).unsqueeze_dim(1)
 }

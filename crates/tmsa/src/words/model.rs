@@ -98,12 +98,12 @@ impl Autoencoder {
     ) -> Losses {
         let sums = self.sums(input);
         let codes = self.joint_code(sums.clone());
-        let own_codes = sums.iter().map(|sums| self.code(sums.clone()));
-        let reconstruction = self.decoder.error(
+        let own_codes = sums.iter().map(|sums| self.code(sums.clone())).collect();
+        let errors = self.decoder.errors(
             own_codes,
             self.weights.val(),
             sums[0].clone(),
-            input,
+            &input.usage,
             settings.sparsity,
             random,
         );
@@ -113,7 +113,7 @@ impl Autoencoder {
         let guidance =
             guide.map_or(sparsity.zeros_like(), |guide| guide.loss(codes, input, settings));
         Losses {
-            reconstruction,
+            reconstruction: (errors * input.weights.clone()).sum() * 0.5,
             weight_decay: squares.sum()
                 * (settings.weight_decay / (2 * input.usage.dims()[0]) as f32),
             sparsity: sparsity * settings.sparsity_weight,
