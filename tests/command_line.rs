@@ -141,6 +141,69 @@ fn a_topic_has_one_number_in_every_view() {
 }
 
 #[test]
+fn unmixed_chains_are_reported_in_plain_words() {
+    let shell = Shell::new(40);
+    let warnings = |line: &str| {
+        String::from_utf8(shell.command(line).arg("-q").output().unwrap().stderr).unwrap()
+    };
+    assert_eq!(warnings("fit corpus.jsonl --dim 8 -o m"), "");
+    assert_eq!(warnings("sample m corpus.jsonl -o d"), "");
+    for line in [
+        "sample m corpus.jsonl -o d --config cstm-paper",
+        "fit corpus.jsonl --config cstm-original --dim 8 -o m",
+    ] {
+        let message = warnings(line);
+        assert!(
+            message.contains("have not mixed") && message.contains("--sampler hmc"),
+            "{message}"
+        );
+    }
+}
+
+#[test]
+fn held_out_tokens_are_kept_from_the_fit_and_scored() {
+    let shell = Shell::new(200);
+    let all = shell.json(&format!("{FIT} -o whole"))["tokens"].as_f64().unwrap();
+    let seen =
+        shell.json("fit corpus.jsonl --dim 8 --holdout 0.2 -o m")["tokens"].as_f64().unwrap();
+    let scores = shell.json("eval m");
+    let [held, model, unigram] =
+        ["tokens", "perplexity_polya", "unigram"].map(|key| scores[key].as_f64().unwrap());
+    assert!((held / all - 0.2).abs() < 0.02 && (seen + held) / all > 0.995 && seen + held <= all);
+    let plain = scores["without_vectors"]["perplexity_polya"].as_f64().unwrap();
+    assert!(model < 0.6 * plain && plain < unigram, "{scores}");
+
+    shell.write("more.jsonl", r#"{"id": "1", "text": "soup zzzz bread"}"#);
+    assert_eq!(shell.json("eval whole --held-out more.jsonl")["tokens"], 2);
+}
+
+#[test]
+fn compare_writes_its_figures_its_draws_and_an_inert_page() {
+    let shell = Shell::new(80);
+    shell.run(&format!("{FIT} -o m"));
+    let text = &demo::documents(1, 1)[0].text;
+    shell.write("one.jsonl", &json!({ "id": "</script><b>", "text": text }).to_string());
+    let printed = shell.json("compare m one.jsonl -o out --seconds 0.05 --chains 2");
+    assert_eq!(printed, serde_json::from_slice::<Value>(&shell.read("out/compare.json")).unwrap());
+    for (sampler, name) in
+        printed["samplers"].as_array().unwrap().iter().zip(["plain-mh", "tuned-mh", "hmc"])
+    {
+        assert!(
+            sampler["seconds"].as_f64().unwrap() >= 0.05
+                && sampler["ess_per_second"].as_f64().unwrap() > 0.0
+        );
+        let (header, _) = shell.array(&format!("out/{name}.npy"));
+        assert!(header.contains("(2,") && header.contains(",1,8,)"));
+    }
+    let page = String::from_utf8(shell.read("out/compare.html")).unwrap();
+    assert!(
+        page.contains("tuned MH")
+            && !page.contains("</script><b>")
+            && !page.contains("<script src")
+    );
+}
+
+#[test]
 fn embed_writes_the_same_vectors_as_text_and_binary() {
     let shell = Shell::new(40);
     let words = shell.json("embed corpus.jsonl --dim 3 -o v.txt")["words"].to_string();
@@ -213,6 +276,9 @@ fn bad_input_gets_one_clear_message_and_spares_the_model() {
         ("fit missing.csv -o nowhere/m", "cannot write nowhere/m"),
         ("fit missing.csv -o .", "cannot write ."),
         ("fit corpus.jsonl -o ./corpus.jsonl", "is an input"),
+        ("fit corpus.jsonl --holdout 1 -o m", "--holdout"),
+        ("eval m", "--holdout 0.2"),
+        ("compare m corpus.jsonl -o d --seconds 0", "--seconds"),
         ("info corpus.jsonl", "corpus.jsonl is not a topicspace model"),
         ("keywords m 400", "the nearest ids are [\"40\""),
         ("sample m corpus.jsonl -o d --chains 1000 --draws 1000000", "the limit is 8"),

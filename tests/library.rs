@@ -156,6 +156,7 @@ fn a_saved_model_loads_unchanged() {
     let (mut settings, folder) = (small(), tempfile::tempdir().unwrap());
     for everything in [true, false] {
         (settings.autoencoder.feedback, settings.cstm.enabled) = (everything, everything);
+        settings.holdout = if everything { 0.2 } else { 0.0 };
         let model = fit(40, &settings, &Run::default());
         model.save(folder.path().join("m")).unwrap();
         assert!(Model::load(folder.path().join("m")).unwrap() == model);

@@ -6,9 +6,9 @@ use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
 use serde::de::{DeserializeOwned, IntoDeserializer, value};
-use topicspace::corpus::{self, Format, ReadSettings};
+use topicspace::corpus::{self, Corpus, Format, ReadSettings};
 use topicspace::cstm::{SamplerKind, SamplerSettings};
-use topicspace::{Backend, Document, Settings, WordSpace};
+use topicspace::{Backend, Document, Model, Settings, WordSpace};
 use tracing::Level;
 
 /// Parses one of these names as a config file would, and lists them in the help.
@@ -67,6 +67,12 @@ pub struct InputFlags {
     /// files, or - for standard input
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    reading: ReadFlags,
+}
+
+#[derive(Args)]
+pub struct ReadFlags {
     /// The column or key that holds the text
     #[arg(long, value_name = "NAME", default_value = "text", help_heading = "Reading")]
     text_column: String,
@@ -78,10 +84,19 @@ pub struct InputFlags {
     encoding: Option<String>,
 }
 
+impl ReadFlags {
+    pub fn documents(
+        &self,
+        inputs: &[PathBuf],
+    ) -> impl Iterator<Item = Result<Document, corpus::Error>> + Send {
+        let (text_column, encoding) = (self.text_column.clone(), self.encoding.clone());
+        corpus::read(inputs, &ReadSettings { text_column, format: self.format, encoding })
+    }
+}
+
 impl InputFlags {
     pub fn documents(&self) -> impl Iterator<Item = Result<Document, corpus::Error>> + Send {
-        let (text_column, encoding) = (self.text_column.clone(), self.encoding.clone());
-        corpus::read(&self.inputs, &ReadSettings { text_column, format: self.format, encoding })
+        self.reading.documents(&self.inputs)
     }
 
     /// Fails before any work if `output` cannot be written, or would replace an input.
@@ -94,9 +109,32 @@ impl InputFlags {
     }
 }
 
+/// A fitted model, and documents to read as it does.
+#[derive(Args)]
+pub struct ModelInputFlags {
+    /// A file that `fit` wrote. It decides how the documents are tokenised
+    model: PathBuf,
+    #[command(flatten)]
+    input: InputFlags,
+    /// Split on white space only, whatever the model does
+    #[arg(long, help_heading = "Reading")]
+    pretokenized: bool,
+}
+
+impl ModelInputFlags {
+    /// Reads both, and checks that the file of this `name` can be written in `folder`.
+    pub fn read(&self, folder: &Path, name: &str) -> Result<(Model, Corpus)> {
+        let model = Model::load(&self.model)?;
+        let corpus = model.tokenize(self.input.documents(), self.pretokenized)?;
+        topicspace::create_folder(folder)?;
+        self.input.check_output(&folder.join(name))?;
+        Ok((model, corpus))
+    }
+}
+
 #[derive(Args)]
 pub struct ConfigFlag {
-    /// A TOML file of settings, or a preset: cstm-paper or tmsa-paper
+    /// A TOML file of settings, or a preset: cstm-paper, cstm-original or tmsa-paper
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
 }
@@ -171,8 +209,8 @@ impl WordFlags {
             let trains = self.epochs.is_some() || self.learning_rate.is_some();
             ensure!(self.negative.is_none(), "--negative needs --words cbow");
             ensure!(
-                !trains || *words != WordSpace::Svd,
-                "--words svd has no --epochs or --learning-rate"
+                !trains || *words == WordSpace::Tmsa,
+                "--epochs and --learning-rate need --words tmsa or cbow"
             );
             set(&mut autoencoder.window, self.window);
             set(&mut autoencoder.epochs, self.epochs);

@@ -62,6 +62,31 @@ impl Corpus {
         self.tokens.iter().map(Vec::len).sum()
     }
 
+    /// Moves each token for which `hide` says so out of the corpus, and returns their counts.
+    pub fn hold_out(&mut self, mut hide: impl FnMut() -> bool) -> Counts {
+        let hidden = |tokens: &mut Vec<u32>| Vec::from_iter(tokens.extract_if(.., |_| hide()));
+        Counts::of(&Vec::from_iter(self.tokens.iter_mut().map(hidden)))
+    }
+
+    /// Builds the vocabulary anew from the tokens that are left after [`hold_out`](Self::hold_out).
+    /// Returns `held` in its numbering. A word with no token left is dropped from both.
+    pub fn recount(&mut self, held: &Counts) -> Result<Counts, Error> {
+        let mut totals = vec![0; self.vocabulary.len()];
+        self.tokens.iter().flatten().for_each(|&word| totals[word as usize] += 1);
+        let left =
+            self.vocabulary.words().map(String::from).zip(totals).filter(|&(_, total)| total > 0);
+        let vocabulary =
+            Some(Vocabulary::new(left)).filter(|left| !left.is_empty()).ok_or(Error::NoWords)?;
+        let numbers: Vec<_> = self.vocabulary.words().map(|word| vocabulary.number(word)).collect();
+        let repeated = |(word, count)| std::iter::repeat_n(word, count as usize);
+        let mut held: Vec<Vec<_>> = (0..held.documents())
+            .map(|document| held.entries(document).flat_map(repeated).collect())
+            .collect();
+        self.tokens.iter_mut().chain(&mut held).for_each(|tokens| renumber(tokens, &numbers));
+        self.vocabulary = vocabulary;
+        Ok(Counts::of(&held))
+    }
+
     /// The documents as bags of words.
     pub fn counts(&self) -> Counts {
         Counts::of(&self.tokens)

@@ -87,6 +87,11 @@ impl Counts {
         frequencies
     }
 
+    /// The number of tokens in all documents.
+    pub fn tokens(&self) -> u64 {
+        self.counts.iter().map(|&count| u64::from(count)).sum()
+    }
+
     /// The number of tokens in a document.
     pub fn length(&self, document: usize) -> u64 {
         self.counts(document).iter().map(|&count| u64::from(count)).sum()

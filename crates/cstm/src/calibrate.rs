@@ -23,11 +23,13 @@ const SAMPLE_TOKENS: u64 = 100_000;
 /// Where the prior variance of `ψ · u` starts, and the least and most that τ may make it.
 const FIRST_VARIANCE: f32 = 1.0;
 const VARIANCE_LIMITS: (f32, f32) = (0.01, 25.0);
+/// The vectors were trained on these very tokens, so the likeliest τ is too large for new ones,
+/// the more so the more of u the tokens explain. Refinement starts up to this much lower.
+const DISCOUNT: f32 = 0.65;
 
 pub(crate) struct Calibrated {
     pub model: Cstm,
     pub scale: f32,
-    pub concentration: f64,
 }
 
 /// Alternates between the documents' modes, α₀ and, if it is to be fitted, τ.
@@ -36,6 +38,7 @@ pub(crate) fn calibrate(
     base_measure: Tensor<1>,
     counts: &Counts,
     settings: &CstmSettings,
+    for_refinement: bool,
     run: &Run,
 ) -> Calibrated {
     let [words, dim] = vectors.dims();
@@ -56,6 +59,7 @@ pub(crate) fn calibrate(
     let mut modes: Vec<_> = batches.iter().map(|batch| laplace.origin(batch)).collect();
     let mut streams: Vec<_> =
         batches.iter().map(|batch| batch.streams(run, "cstm calibration", 0)).collect();
+    let mut explained = 0.0;
     run.progress.begin("Calibrating the model", ROUNDS);
     for _ in 0..ROUNDS {
         let laplace = Laplace::new(&model);
@@ -76,7 +80,14 @@ pub(crate) fn calibrate(
 
         if settings.scale == Scale::Fitted {
             let (least, most) = VARIANCE_LIMITS;
-            let new_scale = (scale * stretch(&modes, sds)).clamp(scale_for(least), scale_for(most));
+            explained = mean_of(&sds, |sd| -sd.square() + 1.0);
+            // MacKay's update: the modes' squares should match the variance that the words explain.
+            let stretch = if explained > 0.0 {
+                (mean_of(&modes, |mode| mode.square()) / explained).sqrt()
+            } else {
+                1.0
+            };
+            let new_scale = (scale * stretch).clamp(scale_for(least), scale_for(most));
             modes = modes.into_iter().map(|mode| mode * (scale / new_scale)).collect();
             scale = new_scale;
             model.word_vectors = Param::from_tensor(unit_vectors.clone() * scale);
@@ -84,15 +95,15 @@ pub(crate) fn calibrate(
         tracing::debug!("calibration: tau {scale:.4}, alpha0 {concentration:.1}");
         run.progress.advance(1);
     }
-    Calibrated { model, scale, concentration }
+    if for_refinement {
+        scale *= 1.0 - DISCOUNT * explained;
+        model.word_vectors = Param::from_tensor(unit_vectors * scale);
+    }
+    Calibrated { model, scale }
 }
 
-/// The factor on τ that maximises the approximate marginal likelihood, by MacKay's update: the
-/// modes' squares should add up to the variance that the words have removed from the prior.
-fn stretch(modes: &[Tensor<2>], sds: Vec<Tensor<2>>) -> f32 {
-    let squares = Tensor::cat(modes.to_vec(), 0).square().sum_dim(1).sum().into_scalar::<f32>();
-    let explained = (-Tensor::cat(sds, 0).square() + 1.0).sum_dim(1).sum().into_scalar::<f32>();
-    if explained > 0.0 { (squares / explained).sqrt() } else { 1.0 }
+fn mean_of(parts: &[Tensor<2>], map: impl Fn(Tensor<2>) -> Tensor<2>) -> f32 {
+    map(Tensor::cat(parts.to_vec(), 0)).mean_dim(1).mean().into_scalar()
 }
 
 fn sample_documents(counts: &Counts, run: &Run) -> Vec<usize> {

@@ -4,30 +4,18 @@ use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 use topicspace_corpus::Counts;
-use topicspace_mcmc::Tally;
+use topicspace_mcmc::Draws;
 use topicspace_ops::to_vec;
 use topicspace_run::{InvalidSetting, Run, check};
 
-use crate::sampler::Sampler;
-use crate::{Batch, Cstm, SamplerSettings, Schedule};
+use crate::sampler::{DISPERSED, Sampler};
+use crate::{Batch, Cstm, SamplerSettings};
 
 /// The most numbers that are kept in memory: 8 GiB.
 const MOST_VALUES: f64 = (1u64 << 31) as f64;
 
-/// Posterior draws, in the basis of the model's ψ.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Draws {
-    /// Chains, draws, documents and d.
-    pub shape: [usize; 4],
-    /// The draws, with the last axis varying fastest.
-    pub values: Vec<f32>,
-    /// The length of the chains.
-    pub schedule: Schedule,
-    /// What became of the proposals after warm-up, for each chain and then each document.
-    pub tallies: Vec<Tally>,
-}
-
-/// Runs `chains` independent chains for each document, with ψ and α₀ held fixed.
+/// Runs `chains` independent chains for each document, from dispersed starts, with ψ and α₀ held
+/// fixed. The draws have a row for each document, in the basis of the model's ψ.
 pub fn sample(
     model: &Cstm,
     counts: &Counts,
@@ -35,20 +23,18 @@ pub fn sample(
     settings: &SamplerSettings,
     run: &Run,
 ) -> Result<Draws, InvalidSetting> {
-    settings.validate()?;
-    check("--chains", chains, 1..=1000)?;
     let ([words, dim], documents) = (model.dims(), counts.documents());
     let schedule = settings.schedule(dim, 40, 1000);
     let shape = [chains, schedule.draws, documents, dim];
-    let values = Mutex::new(vec![0.0; checked_size(shape)?]);
+    let values = Mutex::new(vec![0.0; checked_shape(shape, settings)?]);
 
     let (batches, sampler) =
         (Batch::all(counts, words, &run.device), Sampler::new(model, settings, run));
     let tasks: Vec<_> =
         (0..chains).flat_map(|chain| batches.iter().map(move |b| (chain, b))).collect();
-    run.progress.begin("Sampling documents", tasks.len() * (schedule.warmup + schedule.draws));
+    run.progress.begin("Running several chains", tasks.len() * (schedule.warmup + schedule.draws));
     let run_chain = |(chain, batch): (usize, &Batch)| {
-        let (target, mut chains) = (model.posterior(batch), sampler.start(batch, chain));
+        let (target, mut chains) = (model.posterior(batch), sampler.start(batch, chain, DISPERSED));
         for draw in 0..schedule.warmup + schedule.draws {
             if draw == schedule.warmup {
                 chains.end_warm_up();
@@ -67,10 +53,16 @@ pub fn sample(
     };
     let tallies = tasks.into_par_iter().with_max_len(1).flat_map_iter(run_chain).collect();
     let values = values.into_inner().unwrap_or_else(PoisonError::into_inner);
-    Ok(Draws { shape, values, schedule, tallies })
+    Ok(Draws { shape, values, tallies })
 }
 
-fn checked_size(shape: [usize; 4]) -> Result<usize, InvalidSetting> {
+/// The size of an array of draws, if it and the settings can work.
+pub(crate) fn checked_shape(
+    shape: [usize; 4],
+    settings: &SamplerSettings,
+) -> Result<usize, InvalidSetting> {
+    settings.validate()?;
+    check("--chains", shape[0], 1..=1000)?;
     let size: f64 = shape.iter().map(|&length| length as f64).product();
     if size <= MOST_VALUES {
         return Ok(size as usize);

@@ -9,7 +9,7 @@ use crate::{Batch, Cstm};
 const NEWTON_STEPS: usize = 8;
 
 /// The Hessian of a document's log posterior is close to `-(I + c Cov_G[ψ])`, where `c` is its
-/// [evidence](crate::model::Urns::evidence). On the principal axes of ψ that is diagonal.
+/// evidence. On the principal axes of ψ that is diagonal.
 pub(crate) struct Laplace<'a> {
     model: &'a Cstm,
     spread: Tensor<2>,

@@ -8,13 +8,22 @@ mod calibrate;
 mod concentration;
 mod draws;
 mod fit;
+#[cfg(test)]
+mod geweke;
+mod gibbs;
 mod laplace;
 mod model;
+mod perplexity;
+mod refine;
 mod sampler;
 mod settings;
+mod timed;
+mod word_walk;
 
 pub use batch::Batch;
-pub use draws::{Draws, sample};
-pub use fit::{Posterior, fit};
+pub use draws::sample;
+pub use fit::{Posterior, Words, fit};
 pub use model::{Cstm, CstmConfig};
+pub use perplexity::{Baselines, HeldOut, Perplexity};
 pub use settings::{CstmSettings, SamplerKind, SamplerSettings, Scale, Schedule, Start};
+pub use timed::{Estimate, Timed, sample_for};

@@ -26,8 +26,7 @@ impl CstmConfig {
         let mean_square = vectors.clone().square().sum_dim(1).mean().into_scalar::<f32>();
         let centred = vectors.clone() - vectors.mean_dim(0);
         let scaled = centred * (self.scale / mean_square.sqrt().max(f32::MIN_POSITIVE));
-        let axes = PrincipalAxes::of(scaled.clone(), base_measure.clone()).axes;
-        Cstm::new(scaled.matmul(axes), base_measure, self.concentration)
+        Cstm::new(scaled, base_measure, self.concentration).on_principal_axes()
     }
 }
 
@@ -69,6 +68,17 @@ impl Cstm {
         self.word_vectors.dims()
     }
 
+    /// α₀.
+    pub fn concentration(&self) -> f64 {
+        self.log_concentration.val().into_scalar::<f64>().exp()
+    }
+
+    pub(crate) fn on_principal_axes(self) -> Self {
+        let axes =
+            PrincipalAxes::of(self.word_vectors.val(), self.log_base_measure.val().exp()).axes;
+        Self { word_vectors: Param::from_tensor(self.word_vectors.val().matmul(axes)), ..self }
+    }
+
     pub(crate) fn set_concentration(&mut self, concentration: f64) {
         self.log_concentration = Param::from_tensor(log_of(concentration, &self.log_base_measure));
     }
@@ -92,9 +102,9 @@ impl Cstm {
 pub(crate) struct Urns<'a> {
     batch: &'a Batch,
     /// `log G_v + ψ_v · u` for the words that occur.
-    log_weights: Tensor<1>,
+    pub log_weights: Tensor<1>,
     /// `log Z(u)`: the same, summed over all words.
-    log_totals: Tensor<1>,
+    pub log_totals: Tensor<1>,
 }
 
 impl Urns<'_> {

@@ -6,6 +6,10 @@ use topicspace_run::Run;
 use crate::laplace::Laplace;
 use crate::{Batch, Cstm, SamplerKind, SamplerSettings, Start};
 
+/// Chains that are to be compared start wider than the posterior, so that their agreement says
+/// something.
+pub(crate) const DISPERSED: f32 = 1.5;
+
 pub(crate) struct Sampler<'a> {
     model: &'a Cstm,
     laplace: Laplace<'a>,
@@ -18,8 +22,9 @@ impl<'a> Sampler<'a> {
         Self { model, laplace: Laplace::new(model), settings, run }
     }
 
-    /// Starts chain number `chain` of each document of the batch.
-    pub fn start(&self, batch: &Batch, chain: usize) -> Chains {
+    /// Starts chain number `chain` of each document of the batch. A start near the mode lies
+    /// `dispersion` times as far from it as a typical draw.
+    pub fn start(&self, batch: &Batch, chain: usize, dispersion: f32) -> Chains {
         let mut streams = batch.streams(self.run, "cstm chain", chain);
         let origin = self.laplace.origin(batch);
         let noise = normal_rows(&mut streams, &origin);
@@ -28,7 +33,7 @@ impl<'a> Sampler<'a> {
             // The mode itself is no typical point: a first move from there is nearly always refused.
             Start::Mode => {
                 let (mode, sd) = self.laplace.mode_and_sd(origin, batch);
-                (mode + noise * sd.clone(), sd)
+                (mode + noise * sd.clone() * dispersion, sd)
             }
         };
         let width = self.settings.plain_width();

@@ -9,6 +9,17 @@ pub struct CstmSettings {
     pub enabled: bool,
     /// τ of Eq. 5.
     pub scale: Scale,
+    /// Whether pre-trained vectors are first scaled to length 1. A few long ones make the
+    /// posterior hard to sample, and predict worse.
+    pub unit_vectors: bool,
+    /// Whether pre-trained word vectors are refined by Monte Carlo EM before the sampling.
+    pub refine: bool,
+    /// How far the prior expects refinement to move a vector, as a root mean square.
+    pub refine_radius: f32,
+    /// The width of a move of a free word vector, in the original CSTM.
+    pub word_width: f32,
+    /// The standard deviation of the prior on its coordinates.
+    pub word_sd: f32,
     /// a₀, the shape of the Gamma prior on α₀.
     pub alpha0_shape: f64,
     /// b₀, the rate of the Gamma prior on α₀.
@@ -31,7 +42,17 @@ pub enum Scale {
 impl Default for CstmSettings {
     /// The prior is weak: fitted values of α₀ run from tens to thousands.
     fn default() -> Self {
-        Self { enabled: true, scale: Scale::Fitted, alpha0_shape: 1.0, alpha0_rate: 1e-4 }
+        Self {
+            enabled: true,
+            scale: Scale::Fitted,
+            unit_vectors: true,
+            refine: true,
+            refine_radius: 0.4,
+            word_width: 0.02,
+            word_sd: 1.0,
+            alpha0_shape: 1.0,
+            alpha0_rate: 1e-4,
+        }
     }
 }
 
@@ -41,6 +62,9 @@ impl CstmSettings {
         if let Scale::Fixed(scale) = self.scale {
             check("cstm.scale", scale, 1e-4..=100.0)?;
         }
+        check("cstm.refine_radius", self.refine_radius, 1e-4..=10.0)?;
+        check("cstm.word_width", self.word_width, 1e-6..=10.0)?;
+        check("cstm.word_sd", self.word_sd, 1e-4..=100.0)?;
         check("cstm.alpha0_shape", self.alpha0_shape, 0.1..=1e9)?;
         check("cstm.alpha0_rate", self.alpha0_rate, 1e-9..=1e9)
     }
@@ -107,6 +131,20 @@ impl SamplerSettings {
         check("sampler.thin (--thin)", self.thin, 1..=1_000_000)?;
         check("sampler.width", self.width, 1e-6..=100.0)?;
         check("sampler.alpha0_width", self.alpha0_width, 1e-6..=10.0)
+    }
+
+    /// The plain random walk of the paper's Algorithm 1.
+    pub fn paper() -> Self {
+        Self { kind: SamplerKind::Mh, start: Start::Prior, width: Some(0.01), ..Self::default() }
+    }
+
+    /// What people call this sampler.
+    pub fn name(&self) -> &'static str {
+        match (self.kind, self.width) {
+            (SamplerKind::Hmc, _) => "HMC",
+            (SamplerKind::Mh, None) => "tuned MH",
+            (SamplerKind::Mh, Some(_)) => "plain MH",
+        }
     }
 
     /// The fixed width, if this is the paper's plain random walk.

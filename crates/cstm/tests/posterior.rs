@@ -4,7 +4,8 @@ use burn::module::Module;
 use rand::RngExt;
 use topicspace_corpus::Counts;
 use topicspace_cstm::{
-    Batch, Cstm, CstmConfig, CstmSettings, SamplerKind, SamplerSettings, Scale, fit, sample,
+    Batch, Cstm, CstmConfig, CstmSettings, HeldOut, SamplerKind, SamplerSettings, Words, fit,
+    sample,
 };
 use topicspace_mcmc::State;
 use topicspace_ops::{Backend, matrix, to_vec, vector};
@@ -215,17 +216,24 @@ fn a_fit_recovers_alpha0_and_tau_and_stores_the_posterior() {
     let documents: Vec<_> = (0..800).map(generate).collect();
 
     for kind in [SamplerKind::Hmc, SamplerKind::Mh] {
-        let settings = CstmSettings { scale: Scale::Fitted, ..CstmSettings::default() };
+        let settings =
+            CstmSettings { unit_vectors: false, refine: false, ..CstmSettings::default() };
         let sampler = SamplerSettings { kind, draws: Some(16), ..SamplerSettings::default() };
         let vectors = truth.module(&run).word_vectors.val() * 7.0;
-        let posterior =
-            fit(vectors, narrow(&truth.base), &Counts::of(&documents), &settings, &sampler, &run)
-                .unwrap();
-        assert_near(posterior.concentration() as f32, 40.0, 0.1);
+        let posterior = fit(
+            Words::Pretrained(vectors),
+            narrow(&truth.base),
+            &Counts::of(&documents),
+            &settings,
+            &sampler,
+            &run,
+        )
+        .unwrap();
+        assert_near(posterior.model.concentration() as f32, 40.0, 0.1);
         assert_near(posterior.scale, tau, 0.07);
 
         let psi = to_vec(posterior.model.word_vectors.val()).into_iter().map(f64::from).collect();
-        let fitted = Reference { psi, alpha0: posterior.concentration(), ..truth.clone() };
+        let fitted = Reference { psi, alpha0: posterior.model.concentration(), ..truth.clone() };
         let (means, sds) = (to_vec(posterior.means), to_vec(posterior.sds));
         for (document, tokens) in documents.iter().enumerate().take(6) {
             let [mean, sd] = fitted.quadrature(tokens);
@@ -239,4 +247,68 @@ fn a_fit_recovers_alpha0_and_tau_and_stores_the_posterior() {
             }
         }
     }
+}
+
+#[test]
+fn a_uniform_model_has_a_perplexity_of_the_vocabularys_size() {
+    let device = Run::default().device;
+    let model =
+        Cstm::new(matrix(vec![0.0; 50], [50, 1], &device), vector(vec![0.02; 50], &device), 1e9);
+    let (seen, held) =
+        (Counts::of(&[vec![1, 2], vec![], vec![3]]), Counts::of(&[vec![1, 7, 7], vec![9], vec![]]));
+    let tokens = HeldOut { seen: &seen, held: &held };
+    let found = tokens.perplexity(&model, matrix(vec![1.0; 3], [3, 1], &device));
+    for perplexity in [found.perplexity, found.perplexity_polya, tokens.baselines(&model).unigram] {
+        assert_near(perplexity as f32, 50.0, 1e-4);
+    }
+}
+
+#[test]
+fn both_perplexities_match_their_definitions() {
+    let (truth, u) = (Reference::new(2, 7.0), [0.5, -1.0]);
+    let (seen, held) = (Counts::of(&[[0, 0, 5]]), Counts::of(&[[0, 9, 9]]));
+    for backend in Backend::built_in() {
+        let run = Run::on(backend.device().unwrap());
+        let vectors = matrix(narrow(&u), [1, 2], &run.device);
+        let found = HeldOut { seen: &seen, held: &held }.perplexity(&truth.module(&run), vectors);
+        let alphas = truth.alphas(&u);
+        let completion =
+            (alphas[0] + 2.0) * alphas[9].powi(2) / (alphas.iter().sum::<f64>() + 3.0).powi(3);
+        assert_near(found.perplexity as f32, completion.powf(-1.0 / 3.0), 1e-4);
+        assert_near(
+            found.perplexity_polya as f32,
+            (-(truth.log_density(&u, &[0, 9, 9]) + 0.625) / 3.0).exp(),
+            1e-4,
+        );
+    }
+}
+
+#[test]
+fn refined_and_free_word_vectors_predict_better_than_poor_fixed_ones() {
+    let (run, truth) = (Run::default(), Reference::new(2, 200.0));
+    let mut random = stream(5, "documents", &[]);
+    let documents = Vec::from_iter(
+        (0..150).map(|_| truth.generate(&normals(&mut random, 2, 2.0), 120, &mut random)),
+    );
+    let [seen, held] = [0..80, 80..120].map(|part| {
+        Counts::of(&Vec::from_iter(documents.iter().map(|tokens| &tokens[part.clone()])))
+    });
+    let noise = matrix(narrow(&normals(&mut random, WORDS * 2, 0.7)), [WORDS, 2], &run.device);
+    let poor = Words::Pretrained(truth.module(&run).word_vectors.val() + noise);
+    let sampler = SamplerSettings {
+        warmup: Some(120),
+        draws: Some(40),
+        alpha0_width: Some(0.2),
+        ..Default::default()
+    };
+    let [fixed, refined, free] = [(poor.clone(), false), (poor, true), (Words::Free(2), false)]
+        .map(|(words, refine)| {
+            let settings = CstmSettings { refine, word_width: 0.1, ..CstmSettings::default() };
+            let posterior =
+                fit(words, narrow(&truth.base), &seen, &settings, &sampler, &run).unwrap();
+            HeldOut { seen: &seen, held: &held }
+                .perplexity(&posterior.model, posterior.means)
+                .perplexity_polya
+        });
+    assert!(refined < 0.95 * fixed && free < 0.95 * fixed, "{fixed}, {refined}, {free}");
 }

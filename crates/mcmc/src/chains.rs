@@ -1,11 +1,9 @@
-use std::iter::Sum;
-
 use burn::tensor::Tensor;
 use rand::RngExt;
 use topicspace_ops::to_vec;
 use topicspace_run::Random;
 
-use crate::{Kernel, LogDensity, Move, State, StepSize};
+use crate::{Draws, Kernel, LogDensity, Move, State, StepSize, Tally};
 
 /// A proposal that loses this much log density, or is not a number, has diverged.
 const DIVERGENCE: f32 = 1000.0;
@@ -53,16 +51,43 @@ impl Chains {
         let Self { scale, step_sizes, streams, .. } = self;
         let how = Move { number: self.moves, scale, step_sizes, streams };
         let proposal = self.kernel.propose(target, &self.state, how);
+        let energies = proposal.energies.map(|energies| energies.map(to_vec));
         let mut accepted = Vec::with_capacity(streams.len());
         for (row, log_ratio) in to_vec(proposal.log_ratio).into_iter().enumerate() {
             let diverged = !log_ratio.is_finite() || log_ratio < -DIVERGENCE;
             let acceptance = if diverged { 0.0 } else { log_ratio.exp().min(1.0) };
             accepted.push(streams[row].random::<f32>() < acceptance);
             step_sizes[row].observe(acceptance);
-            self.tallies[row].add(accepted[row], diverged);
+            self.tallies[row].add(accepted[row], diverged, proposal.evaluations);
+            if let Some([before, after]) = &energies {
+                self.tallies[row].add_energy(f64::from(if accepted[row] {
+                    after[row]
+                } else {
+                    before[row]
+                }));
+            }
         }
         self.state = self.state.clone().take_rows(&accepted, proposal.state);
         self.moves += 1;
+    }
+
+    /// Keeps `count` draws, each after `thin` moves, as chains on one and the same target.
+    pub fn draw(&mut self, target: &dyn LogDensity, count: usize, thin: usize) -> Draws {
+        let [chains, dim] = self.scale.dims();
+        let mut by_chain = vec![Vec::with_capacity(count * dim); chains];
+        for _ in 0..count {
+            (0..thin).for_each(|_| self.step(target));
+            let positions = to_vec(self.state.position.clone());
+            by_chain
+                .iter_mut()
+                .zip(positions.chunks(dim))
+                .for_each(|(chain, draw)| chain.extend(draw));
+        }
+        Draws {
+            shape: [chains, count, 1, dim],
+            values: by_chain.concat(),
+            tallies: self.tallies.clone(),
+        }
     }
 
     /// Fixes the step sizes and clears the tallies.
@@ -74,6 +99,11 @@ impl Chains {
     /// Evaluates the state afresh. Call it whenever the target changes between steps.
     pub fn retarget(&mut self, target: &dyn LogDensity) {
         self.state = self.kernel.state(target, self.state.position.clone());
+    }
+
+    /// Puts the chains at `position` with another `scale`. They keep their step sizes.
+    pub fn restart(&mut self, target: &dyn LogDensity, position: Tensor<2>, scale: Tensor<2>) {
+        (self.state, self.scale) = (self.kernel.state(target, position), scale);
     }
 
     /// Where the chains are.
@@ -89,39 +119,5 @@ impl Chains {
     /// What became of each chain's proposals since warm-up ended.
     pub fn tallies(&self) -> &[Tally] {
         &self.tallies
-    }
-}
-
-/// What became of some proposals.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Tally {
-    /// How many were made.
-    pub proposed: u64,
-    /// How many were accepted.
-    pub accepted: u64,
-    /// How many overflowed or fell far off the target. They count as rejected.
-    pub divergent: u64,
-}
-
-impl Tally {
-    /// The share that was accepted.
-    pub fn acceptance(&self) -> f64 {
-        self.accepted as f64 / self.proposed.max(1) as f64
-    }
-
-    fn add(&mut self, accepted: bool, diverged: bool) {
-        self.proposed += 1;
-        self.accepted += u64::from(accepted);
-        self.divergent += u64::from(diverged);
-    }
-}
-
-impl<'a> Sum<&'a Tally> for Tally {
-    fn sum<I: Iterator<Item = &'a Self>>(tallies: I) -> Self {
-        tallies.fold(Self::default(), |sum, tally| Self {
-            proposed: sum.proposed + tally.proposed,
-            accepted: sum.accepted + tally.accepted,
-            divergent: sum.divergent + tally.divergent,
-        })
     }
 }

@@ -62,8 +62,12 @@ impl Kernel for Hmc {
                 momentum = momentum + kick(&state, share);
             }
         }
-        let kinetic_loss = (initial.square() - momentum.square()).sum_dim(1).squeeze_dim(1) * 0.5;
-        let log_ratio = state.log_density.clone() - from.log_density.clone() + kinetic_loss;
-        Proposal { state, log_ratio }
+        let [before, after] =
+            [initial, momentum].map(|p| p.square().sum_dim(1).squeeze_dim(1) * 0.5);
+        // The log densities are large and close, so they are subtracted first.
+        let log_ratio = (state.log_density.clone() - from.log_density.clone())
+            + (before.clone() - after.clone());
+        let energies = Some([before - from.log_density.clone(), after - state.log_density.clone()]);
+        Proposal { state, log_ratio, evaluations: 2 * steps, energies }
     }
 }

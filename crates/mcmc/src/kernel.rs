@@ -34,6 +34,10 @@ pub struct Proposal {
     pub state: State,
     /// The log of the Metropolis–Hastings ratio, `[n]`.
     pub log_ratio: Tensor<1>,
+    /// How often the target was evaluated.
+    pub evaluations: usize,
+    /// The total energy before and after, each `[n]`, if the kernel has momentum.
+    pub energies: Option<[Tensor<1>; 2]>,
 }
 
 /// Standard normal draws in the shape of `like`, each row from its own stream.

@@ -26,6 +26,8 @@
 //! ```
 
 mod chains;
+mod diagnostics;
+mod draws;
 mod hmc;
 mod kernel;
 mod mode;
@@ -34,8 +36,11 @@ mod positive_walk;
 mod random_walk;
 mod state;
 mod step_size;
+mod tally;
 
-pub use chains::{Chains, Tally};
+pub use chains::Chains;
+pub use diagnostics::{Diagnosis, Diagnostics, Mixing};
+pub use draws::Draws;
 pub use hmc::Hmc;
 pub use kernel::{Kernel, Move, Proposal, normal_rows};
 pub use mode::find_mode;
@@ -44,3 +49,4 @@ pub use positive_walk::PositiveWalk;
 pub use random_walk::RandomWalk;
 pub use state::{LogDensity, State};
 pub use step_size::StepSize;
+pub use tally::Tally;

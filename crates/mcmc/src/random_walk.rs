@@ -25,6 +25,7 @@ impl Kernel for RandomWalk {
         let widths = column(how.step_sizes.iter().map(StepSize::value), how.scale);
         let jump = normal_rows(how.streams, how.scale) * how.scale.clone() * widths;
         let state = self.state(target, from.position.clone() + jump);
-        Proposal { log_ratio: state.log_density.clone() - from.log_density.clone(), state }
+        let log_ratio = state.log_density.clone() - from.log_density.clone();
+        Proposal { state, log_ratio, evaluations: 1, energies: None }
     }
 }

@@ -48,6 +48,12 @@ pub enum Error {
     #[error("no document has the id {id:?}; the nearest ids are {near:?}")]
     UnknownDocument { id: String, near: Vec<String> },
 
+    #[error("no token of a known word is held out; give more text, or a larger --holdout")]
+    NothingHeldOut,
+
+    #[error("cannot make the page: {0}")]
+    Page(topicspace_report::Error),
+
     #[error("the model has no {0}")]
     NotFitted(&'static str),
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use rayon::prelude::*;
-use topicspace_cstm::Draws;
+use topicspace_mcmc::Draws;
 use topicspace_run::Run;
 
 use crate::{Error, Matrix, Model, Result, WordVectors, create_folder, write_atomically};

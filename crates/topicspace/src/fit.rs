@@ -1,13 +1,15 @@
 //! The pipeline: text, then word vectors, then the topics and the documents' posterior.
 
 use burn::tensor::Tensor;
+use rand::RngExt;
 use topicspace_corpus::{Corpus, Counts, Document};
+use topicspace_cstm::Words;
 use topicspace_mcmc::Tally;
 use topicspace_run::Run;
-use topicspace_tmsa::{FittedTopics, Learned, fit_topics, learn_together, svd_vectors};
+use topicspace_tmsa::{FittedTopics, fit_topics, learn_together, svd_vectors};
 
 use crate::{
-    DocumentSpace, Matrix, Model, Result, SamplingSummary, Settings, TopicSpace, WordSpace,
+    DocumentSpace, Error, Matrix, Model, Result, SamplingSummary, Settings, TopicSpace, WordSpace,
     WordVectors,
 };
 
@@ -19,16 +21,48 @@ pub fn fit(
     settings: &Settings,
     run: &Run,
 ) -> Result<Model> {
-    let corpus = read(documents.into_iter(), settings)?;
-    let counts = corpus.counts();
-    let Learned { word_vectors, topics } = learn_words_and_topics(&corpus, &counts, settings, run)?;
-    let words = name_vectors(word_vectors, &corpus)?;
-    let topic_space = topics.map(|topics| keep_topics(topics, settings)).transpose()?;
-    let document_space = (settings.cstm.enabled)
-        .then(|| sample_documents(&words, &counts, settings, run))
+    let mut corpus = read(documents.into_iter(), settings)?;
+    let held_out = (settings.holdout > 0.0)
+        .then(|| hold_out(&mut corpus, settings.holdout, run))
         .transpose()?;
+    let counts = corpus.counts();
+    let wants_topics = settings.topics.count_for(&counts)? > 0;
+    let sample = |words| sample_documents(words, &corpus, &counts, settings, run);
+
+    let (Settings { dim, autoencoder, .. }, mut topics, mut document_space) =
+        (settings, None, None);
+    let vectors = match settings.words {
+        WordSpace::Tmsa => {
+            let learned =
+                learn_together(&corpus, &counts, *dim, autoencoder, &settings.topics, run)?;
+            topics = learned.topics;
+            learned.word_vectors
+        }
+        WordSpace::Svd => svd_vectors(&corpus, &counts, *dim, autoencoder, run)?,
+        WordSpace::Cbow => train_cbow(&corpus, settings, run)?,
+        WordSpace::Free => {
+            document_space.insert(sample(Words::Free(*dim))?).psi.to_tensor(&run.device)
+        }
+    };
+    let words = name_vectors(vectors.clone(), &corpus)?;
+    if wants_topics && topics.is_none() {
+        topics = Some(fit_topics(vectors.clone(), &counts, &settings.topics, run)?);
+    }
+    if settings.cstm.enabled && document_space.is_none() {
+        document_space = Some(sample(Words::Pretrained(vectors))?);
+    }
+    let topic_space = topics.map(|topics| keep_topics(topics, settings)).transpose()?;
     let (settings, records) = (settings.clone(), corpus.records().to_vec());
-    Ok(Model { settings, seed: run.seed, words, records, counts, topic_space, document_space })
+    Ok(Model {
+        settings,
+        seed: run.seed,
+        words,
+        records,
+        counts,
+        held_out,
+        topic_space,
+        document_space,
+    })
 }
 
 /// Trains CBOW word vectors alone.
@@ -52,23 +86,10 @@ fn read(
     Ok(corpus)
 }
 
-fn learn_words_and_topics(
-    corpus: &Corpus,
-    counts: &Counts,
-    settings: &Settings,
-    run: &Run,
-) -> Result<Learned> {
-    let Settings { dim, autoencoder, topics, .. } = settings;
-    let wants_topics = topics.count_for(counts)? > 0;
-    let word_vectors = match settings.words {
-        WordSpace::Tmsa => {
-            return Ok(learn_together(corpus, counts, *dim, autoencoder, topics, run)?);
-        }
-        WordSpace::Svd => svd_vectors(corpus, counts, *dim, autoencoder, run)?,
-        WordSpace::Cbow => train_cbow(corpus, settings, run)?,
-    };
-    let topics = wants_topics.then(|| fit_topics(word_vectors.clone(), counts, topics, run));
-    Ok(Learned { topics: topics.transpose()?, word_vectors })
+fn hold_out(corpus: &mut Corpus, share: f64, run: &Run) -> Result<Counts> {
+    let mut random = run.stream("holdout", &[]);
+    let held = corpus.hold_out(|| random.random_bool(share));
+    Some(corpus.recount(&held)?).filter(|held| held.tokens() > 0).ok_or(Error::NothingHeldOut)
 }
 
 fn train_cbow(corpus: &Corpus, settings: &Settings, run: &Run) -> Result<Tensor<2>> {
@@ -94,22 +115,23 @@ fn keep_topics(fitted: FittedTopics, settings: &Settings) -> Result<TopicSpace> 
 }
 
 fn sample_documents(
-    words: &WordVectors,
+    words: Words,
+    corpus: &Corpus,
     counts: &Counts,
     settings: &Settings,
     run: &Run,
 ) -> Result<DocumentSpace> {
-    let (vectors, frequencies) =
-        (words.vectors.to_tensor(&run.device), words.vocabulary.frequencies());
+    let frequencies = corpus.vocabulary().frequencies();
     let posterior =
-        topicspace_cstm::fit(vectors, frequencies, counts, &settings.cstm, &settings.sampler, run)?;
+        topicspace_cstm::fit(words, frequencies, counts, &settings.cstm, &settings.sampler, run)?;
     let tally: Tally = posterior.tallies.iter().sum();
     let summary = SamplingSummary {
         tau: posterior.scale,
-        alpha0: posterior.concentration(),
+        alpha0: posterior.model.concentration(),
         schedule: posterior.schedule,
         acceptance: tally.acceptance(),
         divergences: tally.divergent,
+        mixing: posterior.mixing,
     };
     let finite = |tensor| Matrix::finite(tensor, "document vectors", "lower cstm.scale");
     let psi = finite(posterior.model.word_vectors.val())?;

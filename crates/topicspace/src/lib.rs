@@ -20,8 +20,11 @@
 //! [`corpus::read`] streams documents from files, and [`Backend`] opens another device for a
 //! [`Run`]. The stages are crates of their own, re-exported here as modules.
 
+mod advice;
+mod compare;
 pub mod demo;
 mod error;
+mod evaluate;
 mod export;
 mod features;
 mod file;
@@ -40,7 +43,10 @@ pub use topicspace_mcmc as mcmc;
 pub use topicspace_ops as ops;
 pub use topicspace_tmsa as tmsa;
 
+pub use advice::{Purpose, advice};
+pub use compare::{CompareSettings, Comparison, CurvePoint, Outcome};
 pub use error::{Error, Result};
+pub use evaluate::Evaluation;
 pub use export::save_draws;
 pub use file::{FORMAT_VERSION, check_writable, create_folder, write_atomically};
 pub use fit::{embed, fit};

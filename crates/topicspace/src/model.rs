@@ -1,7 +1,8 @@
 use burn::tensor::Device;
 use serde::{Deserialize, Serialize};
 use topicspace_corpus::{Corpus, Counts, Document, Record, Vocabulary};
-use topicspace_cstm::{Cstm, Draws, SamplerSettings, Schedule};
+use topicspace_cstm::{Cstm, SamplerSettings, Schedule};
+use topicspace_mcmc::{Draws, Mixing};
 use topicspace_ops::vector;
 use topicspace_run::Run;
 
@@ -54,6 +55,8 @@ pub struct SamplingSummary {
     pub acceptance: f64,
     /// How many of those proposals diverged.
     pub divergences: u64,
+    /// How well four chains of that length mix on a few of the documents.
+    pub mixing: Option<Mixing>,
 }
 
 /// The result of a [`fit`](crate::fit). It lives on the host, and so opens on any backend.
@@ -64,6 +67,7 @@ pub struct Model {
     pub(crate) words: WordVectors,
     pub(crate) records: Vec<Record>,
     pub(crate) counts: Counts,
+    pub(crate) held_out: Option<Counts>,
     pub(crate) topic_space: Option<TopicSpace>,
     pub(crate) document_space: Option<DocumentSpace>,
 }
@@ -145,17 +149,17 @@ impl Model {
         settings: &SamplerSettings,
         run: &Run,
     ) -> Result<Draws> {
-        if corpus.vocabulary() != &self.words.vocabulary {
-            return Err(Error::NotFitted(
-                "such vocabulary; read the documents with Model::tokenize",
-            ));
+        self.check_vocabulary(corpus)?;
+        let model = self.cstm(&run.device)?;
+        Ok(topicspace_cstm::sample(&model, &corpus.counts(), chains, settings, run)?)
+    }
+
+    pub(crate) fn check_vocabulary(&self, corpus: &Corpus) -> Result<()> {
+        let foreign = Error::NotFitted("such vocabulary; read the documents with Model::tokenize");
+        if corpus.vocabulary().words().eq(self.words.vocabulary.words()) {
+            Ok(())
+        } else {
+            Err(foreign)
         }
-        Ok(topicspace_cstm::sample(
-            &self.cstm(&run.device)?,
-            &corpus.counts(),
-            chains,
-            settings,
-            run,
-        )?)
     }
 }

@@ -4,12 +4,13 @@ use serde::{Deserialize, Serialize};
 use topicspace_cbow::CbowSettings;
 use topicspace_corpus::TokenSettings;
 use topicspace_cstm::{CstmSettings, SamplerSettings};
-use topicspace_run::check;
+use topicspace_run::{InvalidSetting, check};
 use topicspace_tmsa::{AutoencoderSettings, TopicSettings};
 
 use crate::{Error, Result};
 
-const PRESETS: [(&str, &str); 2] = [
+const PRESETS: [(&str, &str); 3] = [
+    ("cstm-original", include_str!("../../../configs/cstm-original.toml")),
     ("cstm-paper", include_str!("../../../configs/cstm-paper.toml")),
     ("tmsa-paper", include_str!("../../../configs/tmsa-paper.toml")),
 ];
@@ -24,6 +25,8 @@ pub enum WordSpace {
     Svd,
     /// word2vec's continuous bag of words.
     Cbow,
+    /// No pre-training: the original CSTM samples them with the documents.
+    Free,
 }
 
 /// Everything that decides a fit, apart from the seed. The model file records it.
@@ -34,6 +37,8 @@ pub struct Settings {
     pub dim: usize,
     /// Where the word vectors come from.
     pub words: WordSpace,
+    /// The share of the tokens that is kept from the fit, to measure its perplexity.
+    pub holdout: f64,
     /// How text becomes words.
     pub tokens: TokenSettings,
     /// How CBOW is trained.
@@ -52,6 +57,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             dim: 100,
+            holdout: 0.0,
             words: WordSpace::Tmsa,
             tokens: TokenSettings::default(),
             cbow: CbowSettings::default(),
@@ -84,6 +90,11 @@ impl Settings {
     /// Names the first setting that cannot work.
     pub fn validate(&self) -> Result<()> {
         check("dim (--dim)", self.dim, 1..=2048)?;
+        check("holdout (--holdout)", self.holdout, 0.0..=0.9)?;
+        if !self.cstm.enabled && (self.words == WordSpace::Free || self.holdout > 0.0) {
+            let problem = "cannot be off with free words or held-out tokens".into();
+            return Err(InvalidSetting { name: "the CSTM (--no-cstm)", problem }.into());
+        }
         self.cbow.validate()?;
         self.autoencoder.validate()?;
         self.topics.validate()?;

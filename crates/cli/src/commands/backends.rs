@@ -16,5 +16,5 @@ pub fn run(context: &Context) -> Result<()> {
     let rows = found.iter().map(|(name, ready, detail)| {
         [*name, if *ready { "yes" } else { "no" }, detail].map(String::from)
     });
-    context.show(json.collect(), || print::table(&["backend", "available", "detail"], rows))
+    context.show(Vec::from_iter(json), || print::table(&["backend", "available", "detail"], rows))
 }

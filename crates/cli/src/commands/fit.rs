@@ -2,9 +2,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use topicspace::WordSpace;
+use topicspace::{Purpose, WordSpace};
 
-use super::{Context, info, warn_of_empty};
+use super::{Context, info, warn_of_empty, warn_of_mixing};
 use crate::flags::{InputFlags, SamplerFlags, WordFlags, one_of, set};
 
 #[derive(Args)]
@@ -20,8 +20,11 @@ pub struct Fit {
     /// Leave out the CSTM's document vectors, which take most of the time
     #[arg(long, conflicts_with = "SamplerFlags")]
     no_cstm: bool,
+    /// Keep this share of the tokens from the fit, for `eval` to predict
+    #[arg(long, value_name = "SHARE")]
+    holdout: Option<f64>,
     /// Where the word vectors come from [default: tmsa]
-    #[arg(long = "words", value_name = "SPACE", value_parser = one_of::<WordSpace>(&["tmsa", "svd", "cbow"]))]
+    #[arg(long = "words", value_name = "SPACE", value_parser = one_of::<WordSpace>(&["tmsa", "svd", "cbow", "free"]))]
     word_space: Option<WordSpace>,
     #[command(flatten)]
     words: WordFlags,
@@ -33,6 +36,7 @@ impl Fit {
     pub fn run(self, context: &Context) -> Result<()> {
         let mut settings = self.words.settings(self.word_space)?;
         set(&mut settings.topics.count, self.topics);
+        set(&mut settings.holdout, self.holdout);
         settings.cstm.enabled &= !self.no_cstm;
         self.sampler.apply(&mut settings.sampler);
         self.input.check_output(&self.output)?;
@@ -40,6 +44,9 @@ impl Fit {
         context.display.clear();
         model.save(&self.output)?;
         warn_of_empty(model.empty_documents());
+        if let Ok(space) = model.document_space() {
+            warn_of_mixing(space.summary.mixing.as_ref(), &settings.sampler, Purpose::Moments);
+        }
         tracing::info!("Wrote {}", self.output.display());
         info::show(&model, context)
     }

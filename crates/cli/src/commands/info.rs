@@ -39,8 +39,7 @@ pub fn show(model: &Model, context: &Context) -> Result<()> {
         ("seed", model.seed().to_string()),
     ];
     if let Some(cstm) = cstm {
-        let (kind, schedule) =
-            (format!("{:?}", settings.sampler.kind).to_uppercase(), cstm.schedule);
+        let (kind, schedule) = (settings.sampler.name(), cstm.schedule);
         let draws = format!("{} draws after {} of warm-up", schedule.draws, schedule.warmup);
         rows.extend([
             ("CSTM", format!("alpha0 {:.1}, tau {:.3}", cstm.alpha0, cstm.tau)),
@@ -50,6 +49,11 @@ pub fn show(model: &Model, context: &Context) -> Result<()> {
                 format!("{:.0}% accepted, {} divergent", 100.0 * cstm.acceptance, cstm.divergences),
             ),
         ]);
+        rows.extend(
+            cstm.mixing
+                .iter()
+                .map(|mixing| ("mixing", format!("median R-hat {:.3}", mixing.median_r_hat))),
+        );
     }
     let json = json!({
         "documents": documents,

@@ -1,8 +1,10 @@
 //! One module for each command.
 
 mod backends;
+mod compare;
 mod demo;
 mod embed;
+mod eval;
 mod export;
 mod fit;
 mod info;
@@ -12,9 +14,11 @@ mod topics;
 
 use anyhow::Result;
 use clap::Subcommand;
-use serde_json::Value;
-use topicspace::Run;
+use serde::Serialize;
 use topicspace::corpus::Record;
+use topicspace::cstm::SamplerSettings;
+use topicspace::mcmc::Mixing;
+use topicspace::{Purpose, Run};
 
 use crate::flags::GlobalFlags;
 use crate::print;
@@ -34,6 +38,10 @@ pub enum Command {
     Keywords(keywords::Keywords),
     /// Draw documents' vectors from their posterior under a fitted model
     Sample(sample::Sample),
+    /// Run the samplers side by side, and chart how they do
+    Compare(compare::Compare),
+    /// Measure perplexity on held-out tokens
+    Eval(eval::Eval),
     /// Describe a model
     Info(info::Info),
     /// Write a model as NumPy arrays and text files
@@ -51,6 +59,8 @@ impl Command {
             Self::Topics(command) => command.run(context),
             Self::Keywords(command) => command.run(context),
             Self::Sample(command) => command.run(context),
+            Self::Compare(command) => command.run(context),
+            Self::Eval(command) => command.run(context),
             Self::Info(command) => command.run(context),
             Self::Export(command) => command.run(context),
             Self::Backends => backends::run(context),
@@ -71,9 +81,27 @@ impl Context<'_> {
     }
 
     /// Prints a result: as a line of JSON under `--json`, and otherwise for people.
-    fn show(&self, json: Value, for_people: impl FnOnce() -> std::io::Result<()>) -> Result<()> {
+    fn show(
+        &self,
+        json: impl Serialize,
+        for_people: impl FnOnce() -> std::io::Result<()>,
+    ) -> Result<()> {
         self.display.clear();
-        Ok(if self.global.json { print::line(json) } else { for_people() }?)
+        Ok(if self.global.json {
+            print::line(serde_json::to_string(&json)?)
+        } else {
+            for_people()
+        }?)
+    }
+}
+
+fn warn_of_mixing(mixing: Option<&Mixing>, sampler: &SamplerSettings, purpose: Purpose) {
+    let too_few =
+        || vec!["under four draws cannot show whether the chains have mixed; raise --draws".into()];
+    for warning in
+        mixing.map_or_else(too_few, |mixing| topicspace::advice(mixing, sampler, purpose))
+    {
+        tracing::warn!("warning: {warning}");
     }
 }
 

@@ -1,27 +1,23 @@
+use std::io;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
 use serde_json::json;
-use topicspace::Model;
-use topicspace::mcmc::Tally;
+use topicspace::Purpose;
+use topicspace::mcmc::Mixing;
 
-use super::{Context, warn_of_empty};
-use crate::flags::{ConfigFlag, InputFlags, SamplerFlags};
+use super::{Context, warn_of_empty, warn_of_mixing};
+use crate::flags::{ConfigFlag, ModelInputFlags, SamplerFlags};
 use crate::print;
 
 #[derive(Args)]
 pub struct Sample {
-    /// A file that `fit` wrote. It decides how the documents are tokenised
-    model: PathBuf,
     #[command(flatten)]
-    input: InputFlags,
+    input: ModelInputFlags,
     /// The folder for draws.npy, an array [chains, draws, documents, d]
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
-    /// Split on white space only, whatever the model does
-    #[arg(long, help_heading = "Reading")]
-    pretokenized: bool,
     #[command(flatten)]
     config: ConfigFlag,
     #[command(flatten)]
@@ -35,22 +31,46 @@ impl Sample {
     pub fn run(self, context: &Context) -> Result<()> {
         let mut settings = self.config.settings()?.sampler;
         self.sampler.apply(&mut settings);
-        let (model, run) = (Model::load(&self.model)?, context.run()?);
-        let corpus = model.tokenize(self.input.documents(), self.pretokenized)?;
-        let path = self.output.join("draws.npy");
-        topicspace::create_folder(&self.output)?;
-        self.input.check_output(&path)?;
+        let (model, corpus) = self.input.read(&self.output, "draws.npy")?;
         let documents = corpus.records().iter().zip(corpus.tokens());
         warn_of_empty(documents.filter(|(_, tokens)| tokens.is_empty()).map(|(record, _)| record));
 
-        let draws = model.sample(&corpus, self.chains, &settings, &run)?;
+        let draws = model.sample(&corpus, self.chains, &settings, &context.run()?)?;
+        let path = self.output.join("draws.npy");
         topicspace::save_draws(&draws, &path)?;
-        let tally: Tally = draws.tallies.iter().sum();
-        let (shape, acceptance, divergences) = (draws.shape, tally.acceptance(), tally.divergent);
-        let json = json!({ "shape": shape, "acceptance": acceptance, "divergences": divergences });
-        context.show(json, || {
-            let proposals = format!("{:.0}% accepted, {divergences} divergent", 100.0 * acceptance);
-            print::line(format_args!("{}: {shape:?}, {proposals}", path.display()))
-        })
+        let mixing = Mixing::of(&draws);
+        context.show(json!({ "shape": draws.shape, "mixing": mixing }), || {
+            print::line(format_args!("{}: {:?}", path.display(), draws.shape))?;
+            mixing.iter().try_for_each(print_mixing)
+        })?;
+        warn_of_mixing(mixing.as_ref(), &settings, Purpose::Draws);
+        Ok(())
     }
+}
+
+fn print_mixing(it: &Mixing) -> io::Result<()> {
+    let e_bfmi = it.e_bfmi.map(|e_bfmi| format!(", lowest E-BFMI {e_bfmi:.2}")).unwrap_or_default();
+    let rows = [
+        (
+            "R-hat",
+            format!(
+                "median {:.3}, under 1.01 for {:.1}% of coordinates",
+                it.median_r_hat,
+                100.0 * it.converged
+            ),
+        ),
+        (
+            "median ESS",
+            format!(
+                "bulk {:.0}, tail {:.0}, variance {:.0}, worst coordinate {:.0}",
+                it.bulk_ess, it.tail_ess, it.variance_ess, it.worst_ess
+            ),
+        ),
+        ("error of a mean", format!("{:.3} standard deviations", it.relative_error)),
+        (
+            "proposals",
+            format!("{:.0}% accepted, {} divergent{e_bfmi}", 100.0 * it.acceptance, it.divergences),
+        ),
+    ];
+    print::table(&[], rows.map(|(name, value)| [name.into(), value]))
 }

@@ -27,7 +27,7 @@ impl Topics {
     pub fn run(self, context: &Context) -> Result<()> {
         let model = Model::load(&self.model)?;
         let shown = Shown::all(&model, self.top.into(), self.documents.into())?;
-        context.show(shown.iter().map(Shown::json).collect(), || print_table(&shown))
+        context.show(Value::from_iter(shown.iter().map(Shown::json)), || print_table(&shown))
     }
 }
 

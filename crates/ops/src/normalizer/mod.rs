@@ -25,14 +25,8 @@ pub fn log_normalizer(points: Tensor<2>, words: Tensor<2>, bias: Tensor<1>) -> T
     }
     let (for_bias, log_z_for_bias) = (softmax.clone(), log_z.clone());
     result
-        .depends_on(&words, move |gradient| {
-            let weighted_points = softmax.points.clone() * gradient.unsqueeze_dim(1);
-            portable::spread_over_words(&softmax, &log_z, weighted_points)
-        })
-        .depends_on(&bias, move |gradient| {
-            let weights = gradient.unsqueeze_dim(1);
-            portable::spread_over_words(&for_bias, &log_z_for_bias, weights).squeeze_dim(1)
-        })
+        .depends_on(&words, move |gradient| softmax.spread_over_words(&log_z, gradient).1)
+        .depends_on(&bias, move |gradient| for_bias.spread_over_words(&log_z_for_bias, gradient).0)
 }
 
 /// For each point, the distribution over words that is proportional to `exp(word · point + bias)`.
@@ -44,6 +38,30 @@ struct Softmax {
 }
 
 impl Softmax {
+    /// For each word, the sum over the points of their `weights` `[n]` times its probability there,
+    /// `[V]`, and the same sum of the points themselves, `[V, d]`.
+    ///
+    /// These are the moments of a softmax in which words and points change places. Its bias holds
+    /// the weights' logarithms, so each sign has a pass of its own.
+    fn spread_over_words(&self, log_z: &Tensor<1>, weights: Tensor<1>) -> (Tensor<1>, Tensor<2>) {
+        let (mut totals, mut sums) = (self.bias.zeros_like(), self.words.zeros_like());
+        for sign in [1.0, -1.0] {
+            let weights = weights.clone() * sign;
+            if weights.clone().max().into_scalar::<f64>() > 0.0 {
+                let bias = (weights.clone().log() - log_z.clone())
+                    .mask_fill(weights.lower_equal_elem(0.0), -1e30);
+                let swapped = Self { points: self.words.clone(), words: self.points.clone(), bias };
+                let (log_totals, means) = swapped.moments(true);
+                let part = (log_totals + self.bias.clone()).exp() * sign;
+                sums = means
+                    .into_iter()
+                    .fold(sums, |sums, means| sums + means * part.clone().unsqueeze_dim(1));
+                totals = totals + part;
+            }
+        }
+        (totals, sums)
+    }
+
     /// The log-normaliser and, if wanted, the mean word vector, which is its gradient.
     fn moments(&self, with_mean: bool) -> (Tensor<1>, Option<Tensor<2>>) {
         let hosts = (Host::of(&self.points), Host::of(&self.words), Host::of(&self.bias));

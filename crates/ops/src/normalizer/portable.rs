@@ -23,19 +23,6 @@ pub(super) fn moments(softmax: &Softmax, with_mean: bool) -> (Tensor<1>, Option<
     ((peak + total.log()).squeeze_dim(1), mean)
 }
 
-/// For each word, the sum of `values` `[n, m]` weighted by its probability at each point: `[V, m]`.
-pub(super) fn spread_over_words(
-    softmax: &Softmax,
-    log_z: &Tensor<1>,
-    values: Tensor<2>,
-) -> Tensor<2> {
-    let log_z = log_z.clone().unsqueeze_dim::<2>(1);
-    let spread = |(_, scores): (_, Tensor<2>)| {
-        (scores - log_z.clone()).exp().transpose().matmul(values.clone())
-    };
-    Tensor::cat(tiles(softmax).map(spread).collect(), 0)
-}
-
 /// Consecutive parts of the vocabulary: their vectors, and their scores at every point.
 fn tiles(softmax: &Softmax) -> impl Iterator<Item = (Tensor<2>, Tensor<2>)> {
     let Softmax { points, words, bias } = softmax;

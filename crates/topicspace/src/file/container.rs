@@ -1,5 +1,6 @@
 //! Named arrays in a safetensors file, under a version and a checksum.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read, Write};
@@ -9,6 +10,7 @@ use bytemuck::Pod;
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use serde::{Deserialize, Serialize};
+use topicspace_corpus::Counts;
 
 use super::FORMAT_VERSION;
 use crate::{Error, Matrix, Result};
@@ -37,26 +39,37 @@ macro_rules! elements {
 elements!(u8 => U8, u32 => U32, u64 => U64, f32 => F32);
 
 #[derive(Default)]
-pub(super) struct Writer<'a>(BTreeMap<&'a str, (Dtype, Vec<usize>, &'a [u8])>);
+pub(super) struct Writer<'a>(BTreeMap<String, (Dtype, Vec<usize>, Cow<'a, [u8]>)>);
 
 impl<'a> Writer<'a> {
-    pub fn list<E: Element>(&mut self, name: &'a str, values: &'a [E]) {
-        self.0.insert(name, (E::DTYPE, vec![values.len()], bytemuck::cast_slice(values)));
-    }
-
-    pub fn matrix(&mut self, name: &'a str, matrix: &'a Matrix) {
+    pub fn list<E: Element>(&mut self, name: &str, values: &'a [E]) {
         self.0.insert(
-            name,
-            (Dtype::F32, matrix.shape().into(), bytemuck::cast_slice(matrix.values())),
+            name.into(),
+            (E::DTYPE, vec![values.len()], bytemuck::cast_slice(values).into()),
         );
     }
 
+    pub fn matrix(&mut self, name: &str, matrix: &'a Matrix) {
+        let bytes = bytemuck::cast_slice(matrix.values());
+        self.0.insert(name.into(), (Dtype::F32, matrix.shape().into(), bytes.into()));
+    }
+
+    pub fn counts(&mut self, name: &str, counts: &'a Counts) {
+        let (offsets, words, values) = counts.parts();
+        let bytes = offsets.iter().flat_map(|&offset| (offset as u64).to_le_bytes()).collect();
+        self.0.insert(format!("{name}.offsets"), (Dtype::U64, vec![offsets.len()], bytes));
+        self.list(&format!("{name}.words"), words);
+        self.list(&format!("{name}.values"), values);
+    }
+
     pub fn write(self, out: &mut dyn Write) -> io::Result<()> {
-        let crc32 = checksum(self.0.values().map(|&(.., bytes)| bytes));
+        let crc32 = checksum(self.0.values().map(|(.., bytes)| &bytes[..]));
         let stamp = serde_json::to_string(&Stamp { format: FORMAT_VERSION, crc32 })?;
-        let view =
-            |(name, (dtype, shape, bytes))| Ok((name, TensorView::new(dtype, shape, bytes)?));
-        let views: Result<Vec<_>, _> = self.0.into_iter().map(view).collect();
+        let views: Result<Vec<_>, _> = (self.0.iter())
+            .map(|(name, (dtype, shape, bytes))| {
+                Ok((name, TensorView::new(*dtype, shape.clone(), bytes)?))
+            })
+            .collect();
         let bytes = views
             .and_then(|views| safetensors::serialize(views, Some([(KEY.into(), stamp)].into())));
         out.write_all(&bytes.map_err(io::Error::other)?)
@@ -104,6 +117,16 @@ impl<'a> Reader<'a> {
     pub fn list<E: Element>(&self, name: &str) -> Result<Vec<E>, String> {
         let view = self.0.tensor(name).ok().filter(|view| view.dtype() == E::DTYPE);
         view.map(|view| bytemuck::pod_collect_to_vec(view.data())).ok_or(format!("it lacks {name}"))
+    }
+
+    pub fn counts(&self, name: &str, [documents, words]: [usize; 2]) -> Result<Counts, String> {
+        let offsets =
+            self.list::<u64>(&format!("{name}.offsets"))?.into_iter().map(|at| at as usize);
+        let (columns, values) =
+            (self.list(&format!("{name}.words"))?, self.list(&format!("{name}.values"))?);
+        Counts::from_parts(offsets.collect(), columns, values, words)
+            .filter(|counts| counts.documents() == documents)
+            .ok_or(format!("its {name} do not fit its documents"))
     }
 
     pub fn matrix(&self, name: &str, shape: [usize; 2]) -> Result<Matrix, String> {

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use topicspace_corpus::{Counts, Record, Vocabulary};
+use topicspace_corpus::{Record, Vocabulary};
 use topicspace_tmsa::Topic;
 
 use crate::{
@@ -46,13 +46,10 @@ impl Model {
         };
         write_atomically(path.as_ref(), |out| {
             let description = serde_json::to_vec(&description)?;
-            let (offsets, words, counts) = self.counts.parts();
-            let offsets: Vec<u64> = offsets.iter().map(|&offset| offset as u64).collect();
             let mut file = Writer::default();
             file.list("description", &description);
-            file.list("counts.offsets", &offsets);
-            file.list("counts.words", words);
-            file.list("counts.values", counts);
+            file.counts("counts", &self.counts);
+            self.held_out.iter().for_each(|counts| file.counts("held_out", counts));
             file.matrix("word_vectors", &self.words.vectors);
             if let Some(space) = &self.topic_space {
                 file.matrix("topics.vectors", &space.topic_vectors);
@@ -87,16 +84,7 @@ impl Model {
             (description.vocabulary.into_owned(), description.documents.into_owned());
         let (words, documents, dim) = (vocabulary.len(), records.len(), description.settings.dim);
 
-        let offsets =
-            file.list::<u64>("counts.offsets")?.into_iter().map(|at| at as usize).collect();
-        let counts = Counts::from_parts(
-            offsets,
-            file.list("counts.words")?,
-            file.list("counts.values")?,
-            words,
-        )
-        .filter(|counts| counts.documents() == documents)
-        .ok_or("its word counts do not fit its documents")?;
+        let counts = |name| file.counts(name, [documents, words]);
         let topic_space = |topics: Cow<[Topic]>| {
             let within =
                 |numbers: &[u32], size| numbers.iter().all(|&number| (number as usize) < size);
@@ -128,7 +116,8 @@ impl Model {
             seed: description.seed,
             words: WordVectors { vocabulary, vectors: file.matrix("word_vectors", [words, dim])? },
             records,
-            counts,
+            counts: counts("counts")?,
+            held_out: file.has("held_out.offsets").then(|| counts("held_out")).transpose()?,
             topic_space: description.topics.map(topic_space).transpose()?,
             document_space: description.cstm.map(document_space).transpose()?,
         })

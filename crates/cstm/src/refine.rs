@@ -1,0 +1,132 @@
+//! Refining ψ by Monte Carlo EM, under a normal prior centred on the pre-trained vectors.
+//!
+//! Each step draws some documents' vectors from their posterior by HMC, and moves ψ along the
+//! gradient of their log-likelihood and their share of the prior.
+
+use burn::module::Param;
+use burn::tensor::Tensor;
+use rand::seq::SliceRandom;
+use topicspace_corpus::Counts;
+use topicspace_mcmc::Chains;
+use topicspace_ops::{log_rising_factorial_slope, vector};
+use topicspace_run::Run;
+
+use crate::concentration::Conditional;
+use crate::laplace::Laplace;
+use crate::sampler::Sampler;
+use crate::{Batch, Cstm, CstmSettings, SamplerSettings};
+
+/// A step takes about this many documents, or more if an epoch would have too many steps.
+const STEP_DOCUMENTS: usize = 256;
+const MOST_STEPS: usize = 32;
+/// How many Newton steps an epoch is worth at first. EM is slow, so it pays to overshoot.
+const RATE: f32 = 2.5;
+/// No step moves a word further than this.
+const LONGEST_STEP: f32 = 0.1;
+const FIRST_MOVES: usize = 3;
+
+/// Refines ψ and α₀. ψ ends on its new principal axes.
+pub(crate) fn refine(mut model: Cstm, counts: &Counts, settings: &CstmSettings, run: &Run) -> Cstm {
+    let (batches, documents) = shuffled_batches(counts, model.dims()[0], run);
+    let epochs = (30_000 / documents.max(1)).clamp(2, 16);
+    let steps = epochs * batches.len();
+    run.progress.begin("Refining the word vectors", steps);
+    let (prior, mut chains) = (Prior::new(&model, counts, settings), Vec::new());
+    for epoch in 0..epochs {
+        let mut urns = Vec::new();
+        for (at, batch) in batches.iter().enumerate() {
+            match chains.get_mut(at) {
+                Some(chains) => catch_up(chains, &model, batch),
+                None => chains.push(start(&model, batch, run)),
+            }
+            let vectors = chains[at].state().position.clone();
+            urns.push(model.urns(vectors.clone(), batch));
+            let left = 1.0 - (epoch * batches.len() + at) as f32 / steps as f32;
+            let share = batch.documents.len() as f32 / documents as f32;
+            let step =
+                prior.newton_step(&model, vectors, batch, share) * RATE * (2.0 * left).min(1.0);
+            let excess = (step.clone().square().sum_dim(1).sqrt() / LONGEST_STEP).clamp_min(1.0);
+            model.word_vectors = Param::from_tensor(model.word_vectors.val() + step / excess);
+            run.progress.advance(1);
+        }
+        let (concentration, _) =
+            Conditional { urns: &urns, prior: settings }.mode_and_sd(model.concentration());
+        model.set_concentration(concentration);
+        tracing::debug!("refinement: alpha0 {concentration:.1}");
+    }
+    model.on_principal_axes()
+}
+
+/// The documents that have words, and their number. Corpora often come sorted by subject.
+fn shuffled_batches(counts: &Counts, words: usize, run: &Run) -> (Vec<Batch>, usize) {
+    let mut documents =
+        Vec::from_iter((0..counts.documents()).filter(|&at| !counts.words(at).is_empty()));
+    documents.shuffle(&mut run.stream("cstm refinement", &[]));
+    let steps = documents.len().div_ceil(STEP_DOCUMENTS).clamp(1, MOST_STEPS);
+    let batches = documents.chunks(documents.len().div_ceil(steps).max(1));
+    (
+        batches.map(|documents| Batch::new(counts, documents, words, &run.device)).collect(),
+        documents.len(),
+    )
+}
+
+fn start(model: &Cstm, batch: &Batch, run: &Run) -> Chains {
+    // A chain number that no other stage uses gives these chains streams of their own.
+    let mut chains =
+        Sampler::new(model, &SamplerSettings::default(), run).start(batch, u32::MAX as usize, 1.0);
+    (0..FIRST_MOVES).for_each(|_| chains.step(&model.posterior(batch)));
+    chains
+}
+
+/// Moves the chains once under a model that has changed since their last move.
+fn catch_up(chains: &mut Chains, model: &Cstm, batch: &Batch) {
+    let (target, position) = (model.posterior(batch), chains.state().position.clone());
+    chains.restart(&target, position.clone(), Laplace::new(model).sd(position, batch));
+    chains.step(&target);
+}
+
+/// The prior on ψ, and the curvature of the log posterior in each word's vector.
+struct Prior {
+    centre: Tensor<2>,
+    precision: f32,
+    /// `[V, 1]`.
+    curvatures: Tensor<2>,
+}
+
+impl Prior {
+    /// The likelihood's curvature is the number of a word's independent tokens: at least one for
+    /// each document that it occurs in, and about its share of all documents' evidence.
+    fn new(model: &Cstm, counts: &Counts, settings: &CstmSettings) -> Self {
+        let (centre, precision) =
+            (model.word_vectors.val(), model.dims()[1] as f32 / settings.refine_radius.powi(2));
+        let frequencies = counts.document_frequencies(centre.dims()[0]).into_iter();
+        let frequencies =
+            vector(frequencies.map(|documents| documents as f32).collect(), &centre.device());
+        let lengths = (0..counts.documents()).map(|document| counts.length(document) as f32);
+        let lengths = vector(lengths.collect(), &centre.device());
+        let evidence = log_rising_factorial_slope(
+            lengths.zeros_like() + model.log_concentration.val(),
+            lengths,
+        );
+        let tokens = frequencies.max_pair(model.log_base_measure.val().exp() * evidence.sum());
+        Self { centre, precision, curvatures: (tokens + precision).unsqueeze_dim(1) }
+    }
+
+    /// The part of a Newton step of ψ that is due to a batch with this `share` of the documents.
+    fn newton_step(
+        &self,
+        model: &Cstm,
+        vectors: Tensor<2>,
+        batch: &Batch,
+        share: f32,
+    ) -> Tensor<2> {
+        let word_vectors = Param::from_tensor(model.word_vectors.val().autodiff());
+        let tracked = Cstm { word_vectors, ..model.clone() };
+        let shifts = tracked.word_vectors.val() - self.centre.clone();
+        let log_prior = shifts.square().sum() * (-0.5 * self.precision * share);
+        let gradients = (tracked.forward(vectors, batch).sum() + log_prior).backward();
+        let gradient =
+            tracked.word_vectors.grad(&gradients).unwrap_or_else(|| self.centre.zeros_like());
+        gradient / self.curvatures.clone()
+    }
+}

@@ -1,0 +1,122 @@
+//! The original CSTM's moves: a random walk of each word's coordinates, given the documents'.
+//!
+//! A move changes one term of every document's Z, so Z is updated rather than summed anew. It also
+//! couples the words, so the moves are accepted one after another. That runs on the host in `f64`,
+//! since a rare word's term is below what `f32` resolves.
+
+use burn::module::Param;
+use burn::tensor::{Device, Tensor};
+use rand::RngExt;
+use topicspace_corpus::Counts;
+use topicspace_ops::{Sparse, log_normalizer, log_rising_factorial, matrix, to_vec};
+use topicspace_run::{Random, standard_normal};
+
+use crate::{Cstm, CstmSettings};
+
+/// The most changes of terms that are held at once.
+const TILE: usize = 1 << 20;
+
+pub(crate) struct WordWalk {
+    /// The counts, `[V, N]`.
+    occurrences: Sparse,
+    lengths: Vec<f64>,
+    width: f32,
+    prior_sd: f32,
+}
+
+impl WordWalk {
+    pub fn new(counts: &Counts, words: usize, settings: &CstmSettings, device: &Device) -> Self {
+        let documents = 0..counts.documents();
+        let row = |document| counts.entries(document).map(|(word, count)| (word, count as f32));
+        Self {
+            occurrences: Sparse::from_rows(documents.clone().map(row), words, device)
+                .transposed()
+                .clone(),
+            lengths: documents.map(|document| counts.length(document) as f64).collect(),
+            width: settings.word_width,
+            prior_sd: settings.word_sd,
+        }
+    }
+
+    /// Proposes a move of every word, given the documents' `vectors` `[N, d]`. Returns the share
+    /// that was accepted.
+    pub fn sweep(&self, model: &mut Cstm, vectors: &Tensor<2>, random: &mut Random) -> f32 {
+        let (old, [words, dim], device) =
+            (model.word_vectors.val(), model.dims(), vectors.device());
+        let jumps =
+            matrix(standard_normal(random).take(words * dim).collect(), [words, dim], &device)
+                * self.width;
+        let log_base = model.log_base_measure.val() + model.log_concentration.val();
+        let own_gains =
+            self.own_gains([old.clone(), old.clone() + jumps.clone()], vectors, &log_base);
+        let log_totals = to_vec(log_normalizer(vectors.clone(), old.clone(), log_base.clone()));
+        let mut totals =
+            Totals::new(log_totals.iter().map(|&log| f64::from(log).exp()), &self.lengths);
+
+        let (mut accepted, tile) = (Vec::new(), TILE.div_ceil(self.lengths.len()));
+        for first in (0..words).step_by(tile) {
+            let length = tile.min(words - first);
+            let affinities = |table: &Tensor<2>| {
+                table.clone().narrow(0, first, length).matmul(vectors.clone().transpose())
+            };
+            let terms = (affinities(&old)
+                + log_base.clone().narrow(0, first, length).unsqueeze_dim(1))
+            .exp();
+            let changes = to_vec(terms * (affinities(&jumps).exp() - 1.0));
+            for (changes, &own_gain) in changes.chunks(self.lengths.len()).zip(&own_gains[first..])
+            {
+                let proposed = totals.moved_by(changes, &self.lengths);
+                let accept = random.random::<f64>().ln()
+                    < f64::from(own_gain) + proposed.log_likelihood - totals.log_likelihood;
+                if accept {
+                    totals = proposed;
+                }
+                accepted.push(f32::from(accept));
+            }
+        }
+        let acceptance = accepted.iter().sum::<f32>() / words as f32;
+        model.word_vectors =
+            Param::from_tensor(old + jumps * matrix(accepted, [words, 1], &device));
+        acceptance
+    }
+
+    /// What each word gains by its move in the terms that no other word has a part in: its prior,
+    /// and its own counts.
+    fn own_gains(
+        &self,
+        tables: [Tensor<2>; 2],
+        vectors: &Tensor<2>,
+        log_base: &Tensor<1>,
+    ) -> Vec<f32> {
+        let pattern = self.occurrences.pattern();
+        let [(old_counts, old_prior), (new_counts, new_prior)] = tables.map(|table| {
+            let log_alpha = pattern.dots(table.clone(), vectors.clone())
+                + pattern.spread_rows(log_base.clone());
+            let log_prior = (table / self.prior_sd).square().sum_dim(1).squeeze_dim::<1>(1) * -0.5;
+            (log_rising_factorial(log_alpha, self.occurrences.values()), log_prior)
+        });
+        to_vec(pattern.row_sums(new_counts - old_counts) + (new_prior - old_prior))
+    }
+}
+
+/// Each document's `A = α₀ Z`, and the part of the log-likelihood that depends on them.
+struct Totals {
+    values: Vec<f64>,
+    log_likelihood: f64,
+}
+
+impl Totals {
+    fn new(values: impl Iterator<Item = f64>, lengths: &[f64]) -> Self {
+        let values: Vec<_> = values.collect();
+        let term =
+            |(&total, length): (&f64, &f64)| libm::lgamma(total) - libm::lgamma(total + length);
+        Self { log_likelihood: values.iter().zip(lengths).map(term).sum(), values }
+    }
+
+    fn moved_by(&self, changes: &[f32], lengths: &[f64]) -> Self {
+        Self::new(
+            self.values.iter().zip(changes).map(|(total, &change)| total + f64::from(change)),
+            lengths,
+        )
+    }
+}

@@ -1,0 +1,27 @@
+//! Self-contained HTML pages from plain data. They load nothing from the network.
+//!
+//! Values are escaped wherever they are written, so users' text stays text.
+
+use minijinja::value::Serde;
+use minijinja::{Environment, Value, context};
+use serde::Serialize;
+
+pub use minijinja::Error;
+
+const TEMPLATES: [(&str, &str); 5] = [
+    ("page.html", include_str!("../templates/page.html")),
+    ("page.css", include_str!("../templates/page.css")),
+    ("page.js", include_str!("../templates/page.js")),
+    ("compare.html", include_str!("../templates/compare.html")),
+    ("compare.js", include_str!("../templates/compare.js")),
+];
+
+/// The page of a comparison of samplers, from data in the shape of `compare.json`.
+pub fn comparison(data: &impl Serialize) -> Result<String, Error> {
+    let mut templates = Environment::new();
+    TEMPLATES.into_iter().try_for_each(|(name, source)| templates.add_template(name, source))?;
+    // The first script is Plotly. The second, for TeX, would only add megabytes.
+    let scripts = plotly::Plot::offline_js_sources();
+    let plotly = Value::from_safe_string(scripts.split_inclusive("</script>").take(1).collect());
+    templates.get_template("compare.html")?.render(context! { plotly, data => Serde(data) })
+}
