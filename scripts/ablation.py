@@ -46,7 +46,7 @@ def main() -> None:
     print("| | NMI | NPMI | Word similarity |\n| --- | --- | --- | --- |")
     for name, config in VARIANTS.items():
         runs = np.array([fit_and_score(config, seed, args) for seed in range(args.seeds)])
-        cells = (f"{mean:.3f} ± {sd:.3f}" for mean, sd in zip(runs.mean(0), runs.std(0, ddof=1)))
+        cells = (f"{mean:.3f} ± {sd:.3f}" for mean, sd in zip(runs.mean(0), runs.std(0, ddof=1), strict=True))
         print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 

@@ -141,13 +141,16 @@ fn a_topic_has_one_number_in_every_view() {
 }
 
 #[test]
-fn unmixed_chains_are_reported_in_plain_words() {
+fn unmixed_chains_and_duplicate_topics_are_reported_in_plain_words() {
     let shell = Shell::new(40);
     let warnings = |line: &str| {
         String::from_utf8(shell.command(line).arg("-q").output().unwrap().stderr).unwrap()
     };
     assert_eq!(warnings("fit corpus.jsonl --dim 8 -o m"), "");
     assert_eq!(warnings("sample m corpus.jsonl -o d"), "");
+    assert!(
+        warnings("fit corpus.jsonl --dim 1 --topics 12 --no-cstm -o t").contains("same top words")
+    );
     for line in [
         "sample m corpus.jsonl -o d --config cstm-paper",
         "fit corpus.jsonl --config cstm-original --dim 8 -o m",
@@ -278,6 +281,7 @@ fn bad_input_gets_one_clear_message_and_spares_the_model() {
         ("fit corpus.jsonl -o ./corpus.jsonl", "is an input"),
         ("fit corpus.jsonl --holdout 1 -o m", "--holdout"),
         ("eval m", "--holdout 0.2"),
+        ("eval m --held-out corpus.jsonl", "was fitted on"),
         ("compare m corpus.jsonl -o d --seconds 0", "--seconds"),
         ("info corpus.jsonl", "corpus.jsonl is not a topicspace model"),
         ("keywords m 400", "the nearest ids are [\"40\""),

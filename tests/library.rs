@@ -113,7 +113,7 @@ fn degenerate_corpora_give_a_result_or_name_the_setting() {
         assert!(fit_texts(&["spam", "eggs", "spam"], &settings).is_ok());
         settings.topics.count = Some(3);
         let message = fit_texts(&["spam", "eggs", "spam"], &settings).unwrap_err().to_string();
-        assert!(message.contains("--topics") && message.contains("only 2 documents"), "{message}");
+        assert!(message.contains("--topics") && message.contains("documents, 2"), "{message}");
     }
 }
 

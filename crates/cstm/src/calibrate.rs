@@ -26,6 +26,9 @@ const VARIANCE_LIMITS: (f32, f32) = (0.01, 25.0);
 /// The vectors were trained on these very tokens, so the likeliest τ is too large for new ones,
 /// the more so the more of u the tokens explain. Refinement starts up to this much lower.
 const DISCOUNT: f32 = 0.65;
+/// With fewer documents than this for each dimension, the vectors can learn them by heart, and τ
+/// starts lower still.
+const DOCUMENTS_PER_DIMENSION: usize = 15;
 
 pub(crate) struct Calibrated {
     pub model: Cstm,
@@ -46,7 +49,7 @@ pub(crate) fn calibrate(
     let mut model = CstmConfig::new(1.0, concentration).init(vectors, base_measure);
     let unit_vectors = model.word_vectors.val();
     let unit_variance = model.spread().sum().into_scalar::<f32>().max(1e-12);
-    let scale_for = |variance: f32| (variance / unit_variance).sqrt();
+    let scale_for = |variance: f32| (variance / unit_variance).sqrt().min(100.0);
     let mut scale = match settings.scale {
         Scale::Fitted => scale_for(FIRST_VARIANCE),
         Scale::Paper => (dim as f32).powf(-0.5),
@@ -95,8 +98,9 @@ pub(crate) fn calibrate(
         tracing::debug!("calibration: tau {scale:.4}, alpha0 {concentration:.1}");
         run.progress.advance(1);
     }
-    if for_refinement {
-        scale *= 1.0 - DISCOUNT * explained;
+    if for_refinement && settings.scale == Scale::Fitted {
+        let plenty = (counts.documents() as f32 / (DOCUMENTS_PER_DIMENSION * dim) as f32).min(1.0);
+        scale *= (1.0 - DISCOUNT * explained) * plenty.sqrt();
         model.word_vectors = Param::from_tensor(unit_vectors * scale);
     }
     Calibrated { model, scale }

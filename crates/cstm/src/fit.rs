@@ -19,6 +19,7 @@ const CHECK_CHAINS: usize = 4;
 
 /// Where ψ comes from.
 #[derive(Debug, Clone)]
+#[allow(clippy::large_enum_variant, reason = "there is only one at a time")]
 pub enum Words {
     /// These vectors, `[V, d]`.
     Pretrained(Tensor<2>),

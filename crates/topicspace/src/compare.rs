@@ -1,5 +1,6 @@
 //! The samplers side by side, on the same documents and for the same time.
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::time::Duration;
 
@@ -48,6 +49,8 @@ pub struct Comparison {
     pub settings: CompareSettings,
     /// The ids of the documents, in the order of the draws.
     pub documents: Vec<String>,
+    /// How many of them the model was fitted on. Their perplexity flatters it.
+    pub fitted_documents: usize,
     /// The perplexities without document vectors.
     pub baselines: Baselines,
     /// The Pólya perplexity that was to be reached.
@@ -119,6 +122,11 @@ impl Model {
         );
         let mut chosen = Vec::from_iter(filled.sample(&mut random, settings.documents).copied());
         chosen.sort_unstable();
+        let fitted =
+            HashSet::<_>::from_iter((0..self.records.len()).map(|at| self.counts.words(at)));
+        let whole = corpus.counts().select(&chosen);
+        let fitted_documents =
+            (0..chosen.len()).filter(|&at| fitted.contains(whole.words(at))).count();
         let held: Counts = corpus.hold_out(|| random.random_bool(settings.holdout)).select(&chosen);
         let seen = corpus.counts().select(&chosen);
         let tokens = held_out(&seen, &held)?;
@@ -153,7 +161,14 @@ impl Model {
                 .map(|point| point.seconds);
         }
         let documents = chosen.iter().map(|&at| corpus.records()[at as usize].id.clone()).collect();
-        Ok(Comparison { settings: settings.clone(), documents, baselines, target, samplers })
+        Ok(Comparison {
+            settings: settings.clone(),
+            documents,
+            fitted_documents,
+            baselines,
+            target,
+            samplers,
+        })
     }
 }
 

@@ -48,8 +48,15 @@ pub enum Error {
     #[error("no document has the id {id:?}; the nearest ids are {near:?}")]
     UnknownDocument { id: String, near: Vec<String> },
 
-    #[error("no token of a known word is held out; give more text, or a larger --holdout")]
+    #[error(
+        "no token of a known word is held out; give text in the model's vocabulary, or a larger --holdout"
+    )]
     NothingHeldOut,
+
+    #[error(
+        "the held-out text is the text that the model was fitted on; fit with --holdout instead"
+    )]
+    NotHeldOut,
 
     #[error("cannot make the page: {0}")]
     Page(topicspace_report::Error),

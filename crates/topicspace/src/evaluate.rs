@@ -41,7 +41,18 @@ impl Model {
                 .get(&record.id)
                 .map_or_else(|| self.document(&record.id), |&at| Ok(at))?] = tokens;
         }
-        self.score(&Counts::of(&rows), run)
+        let held = Counts::of(&rows);
+        // A few distinct words can recur by chance, but not all of a longer document's.
+        let long = |&at: &usize| self.counts.words(at).len() >= 20 && !rows[at].is_empty();
+        let repeats = |at| {
+            self.counts.words(at).iter().all(|word| held.words(at).binary_search(word).is_ok())
+        };
+        let (repeated, others): (Vec<_>, Vec<_>) =
+            (0..rows.len()).filter(long).partition(|&at| repeats(at));
+        if repeated.len() > others.len() {
+            return Err(Error::NotHeldOut);
+        }
+        self.score(&held, run)
     }
 
     fn score(&self, held: &Counts, run: &Run) -> Result<Evaluation> {

@@ -6,7 +6,7 @@ use topicspace_corpus::{Corpus, Counts, Document};
 use topicspace_cstm::Words;
 use topicspace_mcmc::Tally;
 use topicspace_run::Run;
-use topicspace_tmsa::{FittedTopics, fit_topics, learn_together, svd_vectors};
+use topicspace_tmsa::{FittedTopics, TopicSettings, fit_topics, learn_together, svd_vectors};
 
 use crate::{
     DocumentSpace, Error, Matrix, Model, Result, SamplingSummary, Settings, TopicSpace, WordSpace,
@@ -22,11 +22,16 @@ pub fn fit(
     run: &Run,
 ) -> Result<Model> {
     let mut corpus = read(documents.into_iter(), settings)?;
+    let mut counts = corpus.counts();
+    // Before any tokens are held out, which would make copies of a document differ.
+    let count = settings.topics.count_for(&counts)?;
+    let topic_settings = TopicSettings { count: Some(count), ..settings.topics.clone() };
     let held_out = (settings.holdout > 0.0)
         .then(|| hold_out(&mut corpus, settings.holdout, run))
         .transpose()?;
-    let counts = corpus.counts();
-    let wants_topics = settings.topics.count_for(&counts)? > 0;
+    if held_out.is_some() {
+        counts = corpus.counts();
+    }
     let sample = |words| sample_documents(words, &corpus, &counts, settings, run);
 
     let (Settings { dim, autoencoder, .. }, mut topics, mut document_space) =
@@ -34,7 +39,7 @@ pub fn fit(
     let vectors = match settings.words {
         WordSpace::Tmsa => {
             let learned =
-                learn_together(&corpus, &counts, *dim, autoencoder, &settings.topics, run)?;
+                learn_together(&corpus, &counts, *dim, autoencoder, &topic_settings, run)?;
             topics = learned.topics;
             learned.word_vectors
         }
@@ -45,8 +50,8 @@ pub fn fit(
         }
     };
     let words = name_vectors(vectors.clone(), &corpus)?;
-    if wants_topics && topics.is_none() {
-        topics = Some(fit_topics(vectors.clone(), &counts, &settings.topics, run)?);
+    if count > 0 && topics.is_none() {
+        topics = Some(fit_topics(vectors.clone(), &counts, &topic_settings, run)?);
     }
     if settings.cstm.enabled && document_space.is_none() {
         document_space = Some(sample(Words::Pretrained(vectors))?);

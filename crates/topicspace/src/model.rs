@@ -118,7 +118,9 @@ impl Model {
 
     /// The CSTM and its posterior.
     pub fn document_space(&self) -> Result<&DocumentSpace> {
-        self.document_space.as_ref().ok_or(Error::NotFitted("CSTM; fit it without --no-cstm"))
+        self.document_space
+            .as_ref()
+            .ok_or(Error::NotFitted("CSTM, which --no-cstm and --config tmsa-paper leave out"))
     }
 
     /// The CSTM as a Burn module on a device.

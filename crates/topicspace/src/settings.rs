@@ -92,8 +92,12 @@ impl Settings {
         check("dim (--dim)", self.dim, 1..=2048)?;
         check("holdout (--holdout)", self.holdout, 0.0..=0.9)?;
         if !self.cstm.enabled && (self.words == WordSpace::Free || self.holdout > 0.0) {
-            let problem = "cannot be off with free words or held-out tokens".into();
-            return Err(InvalidSetting { name: "the CSTM (--no-cstm)", problem }.into());
+            let problem = "must be on for --words free and for --holdout".into();
+            return Err(InvalidSetting {
+                name: "cstm.enabled (which --no-cstm and tmsa-paper turn off)",
+                problem,
+            }
+            .into());
         }
         self.cbow.validate()?;
         self.autoencoder.validate()?;

@@ -22,6 +22,17 @@ pub struct TopicSpace {
     pub(crate) word_vectors: Option<Matrix>,
 }
 
+impl TopicSpace {
+    /// The pairs of topics whose ten top words are the same, or all but one.
+    pub fn near_duplicates(&self) -> impl Iterator<Item = (usize, usize)> {
+        let top = |topic: usize| self.topics[topic].words.iter().take(10);
+        let pairs = (0..self.topics.len()).flat_map(|b| (0..b).map(move |a| (a, b)));
+        pairs.filter(move |&(a, b)| {
+            top(a).filter(|&word| top(b).any(|other| other == word)).count() >= 9
+        })
+    }
+}
+
 impl Model {
     /// The topics and the documents' shares of them.
     pub fn topic_space(&self) -> Result<&TopicSpace> {

@@ -67,7 +67,7 @@ fn print_table(comparison: &Comparison) -> io::Result<()> {
         row("R-hat, 99th percentile", 3, |it| Some(it.mixing.high_r_hat)),
         row("accepted, %", 0, |it| Some(100.0 * it.mixing.acceptance)),
         row("Pólya perplexity", 1, |it| Some(it.curve.last()?.perplexity.perplexity_polya)),
-        row(&format!("seconds to reach {:.1}", comparison.target), 2, |it| it.seconds_to_target),
+        row(&format!("seconds to reach {:.1}", comparison.target), 3, |it| it.seconds_to_target),
     ];
     let names =
         Vec::from_iter(comparison.samplers.iter().map(|outcome| format!("{:>8}", outcome.name)));
@@ -77,6 +77,11 @@ fn print_table(comparison: &Comparison) -> io::Result<()> {
         "\nThe perplexity is {plain:.1} with u = 0, and {:.1} under word frequencies.",
         comparison.baselines.unigram
     ))?;
+    if comparison.fitted_documents > 0 {
+        print::line(
+            "The model was fitted on these documents, so its perplexity here is too good.",
+        )?;
+    }
     for Outcome { name, warnings, .. } in &comparison.samplers {
         let mut faults = warnings.iter().filter_map(|warning| warning.split(';').next());
         faults.try_for_each(|fault| print::line(format_args!("With {name}, {fault}.")))?;

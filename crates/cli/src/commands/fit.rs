@@ -44,6 +44,13 @@ impl Fit {
         context.display.clear();
         model.save(&self.output)?;
         warn_of_empty(model.empty_documents());
+        if let Some((a, b)) =
+            model.topic_space().ok().and_then(|space| space.near_duplicates().next())
+        {
+            tracing::warn!(
+                "warning: topics {a} and {b} have nearly the same top words; lower --topics, or raise --dim"
+            );
+        }
         if let Ok(space) = model.document_space() {
             warn_of_mixing(space.summary.mixing.as_ref(), &settings.sampler, Purpose::Moments);
         }

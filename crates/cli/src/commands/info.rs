@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use serde_json::json;
+use serde_json::{Value, json};
 use topicspace::Model;
 
 use super::Context;
@@ -55,6 +55,9 @@ pub fn show(model: &Model, context: &Context) -> Result<()> {
                 .map(|mixing| ("mixing", format!("median R-hat {:.3}", mixing.median_r_hat))),
         );
     }
+    // Through text, because `json!` would show the `f32` 0.1 as 0.10000000149.
+    let (cstm, settings): (Value, Value) =
+        serde_json::from_str(&serde_json::to_string(&(cstm, settings))?)?;
     let json = json!({
         "documents": documents,
         "empty_documents": empty,

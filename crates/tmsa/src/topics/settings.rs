@@ -11,7 +11,7 @@ const COUNT: &str = "topics.count (--topics)";
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct TopicSettings {
-    /// K, or 0 for no topics. By default 20, or one for every ten documents if that is fewer.
+    /// K, or 0 for no topics. By default 20, or one for every ten different documents if that is fewer.
     pub count: Option<usize>,
     /// α, the Dirichlet prior on a document's shares.
     pub alpha: f32,
@@ -60,7 +60,7 @@ impl TopicSettings {
             count if count <= distinct => Ok(count),
             count => {
                 let problem =
-                    format!("is {count}, but only {distinct} documents differ in their words");
+                    format!("is {count}, above the number of different documents, {distinct}");
                 Err(InvalidSetting { name: COUNT, problem })
             }
         }

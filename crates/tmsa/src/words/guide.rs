@@ -10,6 +10,7 @@ use crate::Topics;
 
 /// What the topics ask of the words' codes.
 #[derive(Debug, Clone)]
+#[allow(clippy::large_enum_variant, reason = "there is only one at a time")]
 pub enum Guide {
     /// The cross-entropy between the topics that use a word and those that its vector points to,
     /// `softmax_k(v · t_k + offset_k)`.

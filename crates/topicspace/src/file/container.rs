@@ -38,8 +38,11 @@ macro_rules! elements {
 }
 elements!(u8 => U8, u32 => U32, u64 => U64, f32 => F32);
 
+/// An array's type, shape and bytes.
+type Array<'a> = (Dtype, Vec<usize>, Cow<'a, [u8]>);
+
 #[derive(Default)]
-pub(super) struct Writer<'a>(BTreeMap<String, (Dtype, Vec<usize>, Cow<'a, [u8]>)>);
+pub(super) struct Writer<'a>(BTreeMap<String, Array<'a>>);
 
 impl<'a> Writer<'a> {
     pub fn list<E: Element>(&mut self, name: &str, values: &'a [E]) {
