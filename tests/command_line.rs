@@ -207,6 +207,67 @@ fn compare_writes_its_figures_its_draws_and_an_inert_page() {
 }
 
 #[test]
+fn eval_scores_topics_words_and_features() {
+    let shell = Shell::new(160);
+    shell.run(&format!("{FIT} --topics 8 -o m"));
+    shell.write("pairs.csv", "\u{feff}Word 1,Word 2,Rating\r\nSoup,bread,9\r\n\r\nsoup,goal,1\r\nsoup,soup,10\r\nsoup,zzzz,5");
+    shell.write("analogies.txt", ": food\nsoup bread zzzz goal\n");
+    let scores = shell.json("eval m --word-pairs pairs.csv --analogies analogies.txt --classify");
+    assert_eq!(
+        scores["word_pairs"][0],
+        json!({ "file": "pairs.csv", "score": 1.0, "covered": 3, "total": 4 })
+    );
+    assert_eq!(
+        (&scores["analogies"][0]["score"], &scores["analogies"][0]["total"]),
+        (&json!(null), &json!(1))
+    );
+    let features = scores["classification"].as_array().unwrap();
+    let mut shares = features.iter().map(|set| &set["macro_f1"]).chain([&scores["topics"]["nmi"]]);
+    assert!(features.len() == 4 && shares.all(|share| share.as_f64().unwrap() > 0.85), "{scores}");
+    shell.write("other.txt", "zzzz");
+    assert_eq!(shell.json("eval m --reference other.txt")["topics"]["npmi"], -1.0);
+}
+
+#[test]
+fn a_classifier_learns_from_training_rows_only_and_keeps_a_rare_class() {
+    let shell = Shell::new(160);
+    shell.run("fit corpus.jsonl --dim 8 --no-cstm -o m");
+    shell.write(
+        "more.csv",
+        "text,label,split\nquark gluon,physics,Train\nquark gluon,leak,test\nsoup, ,train\n",
+    );
+    let trained = shell.json("classify train m corpus.jsonl more.csv -o c");
+    assert_eq!(
+        json!([
+            trained["examples"],
+            trained["skipped"],
+            trained["classes"].as_array().unwrap().len()
+        ]),
+        json!([161, 2, 9])
+    );
+
+    let unseen =
+        demo::documents(80, 1).into_iter().map(|document| format!("{}\n", json!(document)));
+    shell.write("unseen.jsonl", &String::from_iter(unseen));
+    assert!(
+        shell.json("classify predict c unseen.jsonl --scores")["macro_f1"].as_f64().unwrap() > 0.9
+    );
+    shell.write("new.txt", "A gluon.\nzzzz\n");
+    let rows = Vec::from_iter(
+        shell
+            .run("classify predict c new.txt")
+            .lines()
+            .map(|line| serde_json::from_str::<Value>(line).unwrap()),
+    );
+    assert_eq!(
+        json!([rows[0]["id"], rows[0]["label"], rows[1]["known_tokens"]]),
+        json!(["1", "physics", 0])
+    );
+    let probabilities = rows[1]["probabilities"].as_object().unwrap().values();
+    assert!((probabilities.map(|p| p.as_f64().unwrap()).sum::<f64>() - 1.0).abs() < 1e-5);
+}
+
+#[test]
 fn embed_writes_the_same_vectors_as_text_and_binary() {
     let shell = Shell::new(40);
     let words = shell.json("embed corpus.jsonl --dim 3 -o v.txt")["words"].to_string();
@@ -260,6 +321,7 @@ fn bad_input_gets_one_clear_message_and_spares_the_model() {
     shell.run(&format!("{FIT} -o m"));
     let before = shell.read("m");
     shell.write("empty.txt", "");
+    shell.write("one.txt", "no label here");
     shell.write("bad.jsonl", "{\"text\": \"fine\"}\n{oops");
     shell.write("typo.toml", "\n[cbow]\nwindoww = 3");
     let cases = [
@@ -280,7 +342,10 @@ fn bad_input_gets_one_clear_message_and_spares_the_model() {
         ("fit missing.csv -o .", "cannot write ."),
         ("fit corpus.jsonl -o ./corpus.jsonl", "is an input"),
         ("fit corpus.jsonl --holdout 1 -o m", "--holdout"),
-        ("eval m", "--holdout 0.2"),
+        ("eval m --word-pairs typo.toml", "typo.toml: no line is two words and a rating"),
+        ("classify train m corpus.jsonl -o m", "is the model"),
+        ("classify train m one.txt -o c", "`label`"),
+        ("classify predict m corpus.jsonl", "a topicspace model, not a classifier"),
         ("eval m --held-out corpus.jsonl", "was fitted on"),
         ("compare m corpus.jsonl -o d --seconds 0", "--seconds"),
         ("info corpus.jsonl", "corpus.jsonl is not a topicspace model"),

@@ -40,6 +40,20 @@ fn planted_subjects_are_recovered_over_every_word_space() {
 }
 
 #[test]
+fn a_classifier_trains_on_every_backend_and_loads_unchanged() {
+    let model = fit(80, Settings { dim: 8, ..Settings::default() }, &Run::default());
+    let (folder, documents) =
+        (tempfile::tempdir().unwrap(), |seed| demo::documents(80, seed).into_iter().map(Ok));
+    for backend in Backend::built_in() {
+        let run = Run::on(backend.device().unwrap());
+        let classifier = model.train_classifier(documents(0), &run).unwrap().classifier;
+        assert!(classifier.score(&classifier.predict(documents(1), &run).unwrap()).macro_f1 > 0.9);
+        classifier.save(folder.path().join("c")).unwrap();
+        assert!(topicspace::Classifier::load(folder.path().join("c")).unwrap() == classifier);
+    }
+}
+
+#[test]
 fn backends_find_the_same_topics() {
     let mut paper = Settings { dim: 8, ..Settings::load("tmsa-paper").unwrap() };
     (paper.autoencoder.epochs, paper.autoencoder.start, paper.topics.rounds) =

@@ -32,3 +32,10 @@ pub struct Record {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub split: Option<String>,
 }
+
+impl Record {
+    /// The label without spaces around it. A blank one is none.
+    pub fn class(&self) -> Option<&str> {
+        self.label.as_deref().map(str::trim).filter(|label| !label.is_empty())
+    }
+}

@@ -20,7 +20,7 @@ pub(crate) fn set_length(row: &mut [(u32, f32)], length: f32) {
 #[derive(Debug, Clone)]
 pub struct TfIdf<'a> {
     counts: &'a Counts,
-    rarities: Vec<f32>,
+    weights: Vec<f32>,
 }
 
 impl<'a> TfIdf<'a> {
@@ -31,13 +31,23 @@ impl<'a> TfIdf<'a> {
             |frequency| (((1.0 + documents) / (1 + frequency) as f32).ln() + 1.0).powf(power);
         Self {
             counts,
-            rarities: counts.document_frequencies(words).into_iter().map(rarity).collect(),
+            weights: counts.document_frequencies(words).into_iter().map(rarity).collect(),
         }
+    }
+
+    /// Weighs each word as given, such as by another corpus's [`weights`](Self::weights).
+    pub fn with_weights(counts: &'a Counts, weights: Vec<f32>) -> Self {
+        Self { counts, weights }
+    }
+
+    /// Each word's weight.
+    pub fn weights(&self) -> &[f32] {
+        &self.weights
     }
 
     /// One document's words and their weights.
     pub fn row(&self, document: usize) -> Vec<(u32, f32)> {
-        let weigh = |(word, count)| (word, damped(count) * self.rarities[word as usize]);
+        let weigh = |(word, count)| (word, damped(count) * self.weights[word as usize]);
         let mut row: Vec<_> = self.counts.entries(document).map(weigh).collect();
         set_length(&mut row, 1.0);
         row
@@ -46,7 +56,7 @@ impl<'a> TfIdf<'a> {
     /// All documents, `[N, V]`.
     pub fn matrix(&self, device: &Device) -> Sparse {
         let rows = (0..self.counts.documents()).map(|document| self.row(document));
-        Sparse::from_rows(rows, self.rarities.len(), device)
+        Sparse::from_rows(rows, self.weights.len(), device)
     }
 
     /// The direction from the corpus's mean word vector to each document's: `[V, d]` to `[N, d]`.

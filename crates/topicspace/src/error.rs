@@ -32,6 +32,9 @@ pub enum Error {
     #[error("{} is not a topicspace model", path.display())]
     NotAModel { path: PathBuf },
 
+    #[error("{} is a topicspace {is}, not a {wanted}", path.display())]
+    OtherKind { path: PathBuf, is: &'static str, wanted: &'static str },
+
     #[error("{} is damaged: {problem}", path.display())]
     Damaged { path: PathBuf, problem: String },
 
@@ -57,6 +60,11 @@ pub enum Error {
         "the held-out text is the text that the model was fitted on; fit with --holdout instead"
     )]
     NotHeldOut,
+
+    #[error(
+        "a classifier needs 2 to {most} different values of `label` among the documents whose `split` is train or absent, and there are {found}"
+    )]
+    Classes { found: usize, most: usize },
 
     #[error("cannot make the page: {0}")]
     Page(topicspace_report::Error),

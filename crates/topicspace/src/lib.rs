@@ -21,6 +21,7 @@
 //! [`Run`]. The stages are crates of their own, re-exported here as modules.
 
 mod advice;
+mod classify;
 mod compare;
 pub mod demo;
 mod error;
@@ -39,14 +40,16 @@ pub use burn;
 pub use topicspace_cbow as cbow;
 pub use topicspace_corpus as corpus;
 pub use topicspace_cstm as cstm;
+pub use topicspace_eval as eval;
 pub use topicspace_mcmc as mcmc;
 pub use topicspace_ops as ops;
 pub use topicspace_tmsa as tmsa;
 
 pub use advice::{Purpose, advice};
+pub use classify::{Classifier, Predictions, Trained};
 pub use compare::{CompareSettings, Comparison, CurvePoint, Outcome};
 pub use error::{Error, Result};
-pub use evaluate::Evaluation;
+pub use evaluate::{Evaluation, FeatureScore, TopicScores};
 pub use export::save_draws;
 pub use file::{FORMAT_VERSION, check_writable, create_folder, write_atomically};
 pub use fit::{embed, fit};

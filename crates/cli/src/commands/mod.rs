@@ -1,6 +1,7 @@
 //! One module for each command.
 
 mod backends;
+mod classify;
 mod compare;
 mod demo;
 mod embed;
@@ -40,8 +41,11 @@ pub enum Command {
     Sample(sample::Sample),
     /// Run the samplers side by side, and chart how they do
     Compare(compare::Compare),
-    /// Measure perplexity on held-out tokens
+    /// Score a model: perplexity, topics, word vectors and document features
     Eval(eval::Eval),
+    /// Train a classifier on a model's word vectors, or label documents with one
+    #[command(subcommand)]
+    Classify(classify::Classify),
     /// Describe a model
     Info(info::Info),
     /// Write a model as NumPy arrays and text files
@@ -61,6 +65,7 @@ impl Command {
             Self::Sample(command) => command.run(context),
             Self::Compare(command) => command.run(context),
             Self::Eval(command) => command.run(context),
+            Self::Classify(command) => command.run(context),
             Self::Info(command) => command.run(context),
             Self::Export(command) => command.run(context),
             Self::Backends => backends::run(context),

@@ -1,6 +1,7 @@
 //! The model file: one safetensors file. docs/model-file.md describes its parts.
 
 mod atomic;
+mod classifier;
 mod container;
 
 use std::borrow::Cow;
@@ -73,8 +74,11 @@ impl Model {
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let bytes = container::read(path)?;
-        Self::from_parts(&Reader::new(&bytes, path)?)
-            .map_err(|problem| Error::Damaged { path: path.into(), problem })
+        let file = Reader::new(&bytes, path)?;
+        if file.has(classifier::DESCRIPTION) {
+            return Err(Error::OtherKind { path: path.into(), is: "classifier", wanted: "model" });
+        }
+        Self::from_parts(&file).map_err(|problem| Error::Damaged { path: path.into(), problem })
     }
 
     fn from_parts(file: &Reader) -> Result<Self, String> {

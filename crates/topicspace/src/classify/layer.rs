@@ -1,0 +1,83 @@
+//! The softmax layer, and its training by L-BFGS through autodiff.
+
+use burn::module::{Module, Param};
+use burn::optim::{GradientsParams, LBFGS, LBFGSConfig, LineSearchFn};
+use burn::tensor::Tensor;
+use burn::tensor::activation::log_softmax;
+use topicspace_ops::Sparse;
+
+const WEIGHT_DECAY: f32 = 0.03;
+/// Iterations of L-BFGS between two looks at the validation rows.
+const ROUND: usize = 5;
+
+/// A model's word vectors, for the classifier's own larger vocabulary.
+pub(super) struct Pretrained {
+    /// `[V', d]`.
+    pub vectors: Tensor<2>,
+    /// `[V, V']`: where each word stands among those, if it does.
+    pub places: Sparse,
+}
+
+/// A softmax layer over a document's weighted sum of word vectors, which are fine-tuned with it.
+///
+/// Moving a word's vector matters only by how it changes the word's vote for each class. So that
+/// change is what is learned: C numbers for a word rather than d, and a convex problem.
+#[derive(Module, Debug)]
+pub(super) struct Layer {
+    /// `[d, C]`.
+    weights: Param<Tensor<2>>,
+    /// `[V, C]`.
+    corrections: Param<Tensor<2>>,
+    /// `[1, C]`.
+    pub biases: Param<Tensor<2>>,
+}
+
+/// Documents, and what the layer should say of them.
+pub(super) struct Examples {
+    /// `[n, V]`.
+    pub rows: Sparse,
+    /// `[n, C]`: each document's weight in the column of its class, and 0 elsewhere.
+    pub targets: Tensor<2>,
+}
+
+impl Layer {
+    pub fn new(words: &Pretrained, classes: usize) -> Self {
+        let zeros =
+            |rows| Param::from_tensor(Tensor::zeros([rows, classes], &words.vectors.device()));
+        let (weights, corrections) =
+            (zeros(words.vectors.dims()[1]), zeros(words.places.dims()[0]));
+        Self { weights, corrections, biases: zeros(1) }.train()
+    }
+
+    /// Each word's vote for each class, `[V, C]`.
+    pub fn votes(&self, words: &Pretrained) -> Tensor<2> {
+        words.places.matmul(words.vectors.clone().matmul(self.weights.val()))
+            + self.corrections.val()
+    }
+
+    /// The log probability of each class, `[n, C]`.
+    pub fn forward(&self, rows: &Sparse, words: &Pretrained) -> Tensor<2> {
+        log_softmax(rows.matmul(self.votes(words)) + self.biases.val(), 1)
+    }
+
+    /// The weighted cross-entropy, `[1]`.
+    pub fn error(&self, examples: &Examples, words: &Pretrained) -> Tensor<1> {
+        -(self.forward(&examples.rows, words) * examples.targets.clone()).sum_dim(1).sum()
+    }
+
+    pub fn optimizer() -> LBFGS {
+        let config = LBFGSConfig::new().with_max_iter(ROUND).with_max_eval(Some(4 * ROUND));
+        config.with_history_size(5).with_line_search_fn(LineSearchFn::StrongWolfe).init()
+    }
+
+    /// Makes one round of iterations.
+    pub fn improve(self, optimizer: &mut LBFGS, examples: &Examples, words: &Pretrained) -> Self {
+        let evaluate = |layer: Self| {
+            let squares =
+                layer.weights.val().square().sum() + layer.corrections.val().square().sum();
+            let loss = layer.error(examples, words) + squares * (WEIGHT_DECAY / 2.0);
+            (loss.clone().into_scalar(), GradientsParams::from_grads(loss.backward(), &layer))
+        };
+        optimizer.step(1.0, self, evaluate).0
+    }
+}

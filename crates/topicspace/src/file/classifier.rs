@@ -1,0 +1,45 @@
+//! A classifier's file, in the model file's container.
+
+use std::path::Path;
+
+use super::container::{self, Reader, Writer};
+use super::write_atomically;
+use crate::classify::Description;
+use crate::{Classifier, Error, Result};
+
+pub(super) const DESCRIPTION: &str = "classifier.description";
+const VOTES: &str = "classifier.votes";
+
+impl Classifier {
+    /// Writes the classifier. An earlier file at `path` stays intact until the new one is complete.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        write_atomically(path.as_ref(), |out| {
+            let (description, mut file) =
+                (serde_json::to_vec(&self.description)?, Writer::default());
+            file.list(DESCRIPTION, &description);
+            file.matrix(VOTES, &self.votes);
+            file.write(out)
+        })
+    }
+
+    /// Reads a classifier that [`save`](Self::save) wrote.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let bytes = container::read(path)?;
+        let file = Reader::new(&bytes, path)?;
+        if !file.has(DESCRIPTION) {
+            return Err(Error::OtherKind { path: path.into(), is: "model", wanted: "classifier" });
+        }
+        Self::from_parts(&file).map_err(|problem| Error::Damaged { path: path.into(), problem })
+    }
+
+    fn from_parts(file: &Reader) -> Result<Self, String> {
+        let description: Description =
+            serde_json::from_slice(&file.list(DESCRIPTION)?).map_err(|error| error.to_string())?;
+        let shape = [description.vocabulary.len(), description.classes.len()];
+        if shape != [description.word_weights.len(), description.biases.len()] {
+            return Err("its weights do not fit its words and classes".into());
+        }
+        Ok(Self { votes: file.matrix(VOTES, shape)?, description })
+    }
+}
