@@ -342,7 +342,7 @@ fn bad_input_gets_one_clear_message_and_spares_the_model() {
         ("fit missing.csv -o .", "cannot write ."),
         ("fit corpus.jsonl -o ./corpus.jsonl", "is an input"),
         ("fit corpus.jsonl --holdout 1 -o m", "--holdout"),
-        ("eval m --word-pairs typo.toml", "typo.toml: no line is two words and a rating"),
+        ("eval m --word-pairs one.txt", "one.txt: no line is two words and a rating"),
         ("classify train m corpus.jsonl -o m", "is the model"),
         ("classify train m one.txt -o c", "`label`"),
         ("classify predict m corpus.jsonl", "a topicspace model, not a classifier"),

@@ -172,6 +172,11 @@ fn a_file_of_format_1_still_loads() {
     assert_eq!(model.records()[1].label.as_deref(), Some("football"));
     assert_eq!(model.keywords(1, 3).unwrap().most_related.len(), 3);
     assert_eq!(model.topic_space().unwrap().shares.shape(), [16, 2]);
+    let classifier =
+        topicspace::Classifier::load(FORMAT_1.replace(".model", ".classifier")).unwrap();
+    let predictions =
+        classifier.predict(demo::documents(2, 0).into_iter().map(Ok), &Run::default()).unwrap();
+    assert_eq!(classifier.classes()[predictions.classes[1]], "football");
 }
 
 #[test]

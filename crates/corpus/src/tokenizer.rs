@@ -16,6 +16,8 @@ pub struct TokenSettings {
     pub pretokenized: bool,
     /// Fold letter case.
     pub lowercase: bool,
+    /// Keep tokens that have only digits.
+    pub numbers: bool,
     /// The ISO 639-1 code that picks the stop words.
     pub language: String,
     /// Stop words to use in place of the language's. An empty list keeps every word.
@@ -29,6 +31,7 @@ impl Default for TokenSettings {
         Self {
             pretokenized: false,
             lowercase: true,
+            numbers: false,
             language: "en".into(),
             stop_words: None,
             min_count: 5,
@@ -60,6 +63,12 @@ impl Tokenizer {
     pub fn normalize<'a>(&self, text: &'a str) -> Cow<'a, str> {
         match self.settings {
             TokenSettings { pretokenized: true, .. } => text.into(),
+            // Turkish and Azerbaijani have a dotted and a dotless i, each with its own capital.
+            TokenSettings { lowercase: true, ref language, .. }
+                if ["tr", "az"].contains(&language.as_str()) =>
+            {
+                compose(text).replace('İ', "i").replace('I', "ı").to_lowercase().into()
+            }
             TokenSettings { lowercase: true, .. } => compose(text).to_lowercase().into(),
             _ => compose(text),
         }
@@ -88,12 +97,14 @@ impl Tokenizer {
         Ok(())
     }
 
-    /// Whether a token is a word: it has a letter, and is neither a stop word nor a lone ASCII
-    /// letter. Single characters of other scripts are often whole words, so they stay.
+    /// Whether a token is a word: it has a letter or is a number that is wanted, and is neither a
+    /// stop word nor one ASCII character. Single characters of other scripts are often whole words.
     pub(crate) fn is_word(&self, token: &str) -> bool {
         self.settings.pretokenized
             || token.len() > 1
-                && token.chars().any(char::is_alphabetic)
+                && token
+                    .chars()
+                    .any(|c| c.is_alphabetic() || self.settings.numbers && c.is_numeric())
                 && !self.stop_words.contains(&token.to_lowercase())
     }
 

@@ -122,3 +122,16 @@ fn cooccurrences_are_weighed_by_distance_and_stay_within_a_document() {
     assert_eq!(corpus.cooccurrences(&[1.0, 0.5], 3), all);
     assert_eq!(corpus.cooccurrences(&[1.0], 1), [vec![], vec![(0, 3.0)], vec![(0, 1.0)]]);
 }
+
+#[test]
+fn turkish_capitals_fold_to_their_own_letters_and_numbers_can_be_kept() {
+    let settings = TokenSettings {
+        language: "tr".into(),
+        numbers: true,
+        min_count: 1,
+        ..TokenSettings::default()
+    };
+    let document = Document::new("1", "İçin İstanbul istanbul IRMAK ırmak 1453");
+    let corpus = Corpus::build([Ok(document)], &settings).unwrap();
+    assert_eq!(Vec::from_iter(corpus.vocabulary().words()), ["istanbul", "ırmak", "1453"]);
+}

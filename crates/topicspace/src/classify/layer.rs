@@ -6,7 +6,9 @@ use burn::tensor::Tensor;
 use burn::tensor::activation::log_softmax;
 use topicspace_ops::Sparse;
 
-const WEIGHT_DECAY: f32 = 0.03;
+const WEIGHT_DECAY: f32 = 0.05;
+/// As in a support vector machine, a class should win by this much.
+const MARGIN: f32 = 2.0;
 /// Iterations of L-BFGS between two looks at the validation rows.
 const ROUND: usize = 5;
 
@@ -40,6 +42,20 @@ pub(super) struct Examples {
     pub targets: Tensor<2>,
 }
 
+impl Examples {
+    fn cross_entropy(&self, scores: Tensor<2>) -> Tensor<1> {
+        -(log_softmax(scores, 1) * self.targets.clone()).sum_dim(1).sum()
+    }
+
+    /// The factor on these `scores` that gives the best probabilities. The margin makes them bold.
+    pub fn calibration(&self, scores: &Tensor<2>) -> f32 {
+        let error = |factor: f32| self.cross_entropy(scores.clone() * factor).into_scalar::<f32>();
+        let factors =
+            (4..=12).map(|tenths| tenths as f32 / 10.0).map(|factor| (error(factor), factor));
+        factors.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(1.0, |(_, factor)| factor)
+    }
+}
+
 impl Layer {
     pub fn new(words: &Pretrained, classes: usize) -> Self {
         let zeros =
@@ -55,14 +71,15 @@ impl Layer {
             + self.corrections.val()
     }
 
-    /// The log probability of each class, `[n, C]`.
+    /// Each class's score, `[n, C]`.
     pub fn forward(&self, rows: &Sparse, words: &Pretrained) -> Tensor<2> {
-        log_softmax(rows.matmul(self.votes(words)) + self.biases.val(), 1)
+        rows.matmul(self.votes(words)) + self.biases.val()
     }
 
-    /// The weighted cross-entropy, `[1]`.
+    /// The cross-entropy when each document's own class starts a margin behind, `[1]`.
     pub fn error(&self, examples: &Examples, words: &Pretrained) -> Tensor<1> {
-        -(self.forward(&examples.rows, words) * examples.targets.clone()).sum_dim(1).sum()
+        let margins = examples.targets.clone().sign() * MARGIN;
+        examples.cross_entropy(self.forward(&examples.rows, words) - margins)
     }
 
     pub fn optimizer() -> LBFGS {

@@ -40,7 +40,7 @@ pub struct Predictions {
     pub records: Vec<Record>,
     /// The position of each one's likeliest class.
     pub classes: Vec<usize>,
-    /// `[N, C]`, as if all classes were equally common. Each row sums to 1.
+    /// `[N, C]`. Each row sums to 1.
     pub probabilities: Matrix,
     /// How many of each one's tokens the classifier knows. With none, its class is a guess.
     pub known_tokens: Vec<usize>,

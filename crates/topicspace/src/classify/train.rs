@@ -16,13 +16,13 @@ use crate::{Error, Matrix, Model, Result};
 /// One in this many of each class's documents is kept for validation.
 const VALIDATION: usize = 10;
 /// Before the least, the validation error can rise while the predictions still improve.
-const LEAST_ROUNDS: usize = 8;
-const MOST_ROUNDS: usize = 16;
+const LEAST_ROUNDS: usize = 12;
+const MOST_ROUNDS: usize = 20;
 /// Training stops when a round lowers the validation error by less than this share.
 const LEAST_GAIN: f32 = 0.005;
 /// The length of the word vectors. The longer they are, the more the layer relies on them rather
 /// than on corrections of single words.
-const VECTOR_LENGTH: f32 = 0.4;
+const VECTOR_LENGTH: f32 = 0.3;
 const MOST_CLASSES: usize = 1000;
 /// The most votes, of words for classes. Past it, the rarest words are left out.
 const MOST_VOTES: usize = 1 << 24;
@@ -45,8 +45,8 @@ pub struct Trained {
 impl Model {
     /// Trains a classifier on the documents that have a label, and whose split is `train` or absent.
     ///
-    /// It reads every word of theirs, since stop words and rare words can tell a class too. All
-    /// classes weigh the same, however few documents they have.
+    /// It reads every word of theirs, since stop words, rare words and numbers can tell a class
+    /// too. The documents of a rare class weigh more.
     pub fn train_classifier(
         &self,
         documents: impl IntoIterator<Item = Result<Document, topicspace_corpus::Error>, IntoIter: Send>,
@@ -55,6 +55,7 @@ impl Model {
         let tokens = TokenSettings {
             stop_words: Some(Vec::new()),
             min_count: 1,
+            numbers: true,
             ..self.settings.tokens.clone()
         };
         let mut skipped = 0;
@@ -90,7 +91,7 @@ impl Model {
         };
         let counts = Counts::of(&Vec::from_iter(corpus.tokens().iter().map(known)));
         let task = Task { counts, words: self.pretrained(&vocabulary, &run.device), run };
-        let (rounds, validation) = task.validate(members.clone(), &classes);
+        let (rounds, calibration, validation) = task.validate(members.clone(), &classes);
 
         let word_weights = task.word_weights(&members);
         let (examples, mut optimizer) =
@@ -102,13 +103,13 @@ impl Model {
             layer
         });
         let votes = Matrix::finite(
-            layer.valid().votes(&task.words),
+            layer.valid().votes(&task.words) * calibration,
             "a classifier's weights",
             "report this as a bug",
         )?;
         let description = Description {
             classes,
-            biases: to_vec(layer.biases.val()),
+            biases: to_vec(layer.biases.val() * calibration),
             tokens,
             vocabulary,
             word_weights,
@@ -145,8 +146,9 @@ struct Task<'a> {
 }
 
 impl Task<'_> {
-    /// Trains on most of the examples until the rest stop gaining. Returns the rounds that it took.
-    fn validate(&self, mut members: Vec<Vec<u32>>, classes: &[String]) -> (usize, Scores) {
+    /// Trains on most of the examples until the rest stop gaining. Returns the rounds that it took,
+    /// the factor that calibrates the probabilities, and the scores.
+    fn validate(&self, mut members: Vec<Vec<u32>>, classes: &[String]) -> (usize, f32, Scores) {
         let mut random = self.run.stream("validation", &[]);
         let set_aside = |class: &mut Vec<u32>| {
             class.shuffle(&mut random);
@@ -154,7 +156,7 @@ impl Task<'_> {
         };
         let aside = Vec::from_iter(members.iter_mut().map(set_aside));
         if aside.iter().all(Vec::is_empty) {
-            return (MOST_ROUNDS, Scores::of([]));
+            return (LEAST_ROUNDS, 1.0, Scores::of([]));
         }
         let word_weights = self.word_weights(&members);
         let [training, validation] =
@@ -175,18 +177,14 @@ impl Task<'_> {
             before = error;
         }
         self.run.progress.advance(MOST_ROUNDS - rounds);
-        let scores = to_vec(layer.valid().forward(&validation.rows, &self.words));
+        let scores = layer.valid().forward(&validation.rows, &self.words);
+        let (calibration, scores) = (validation.calibration(&scores), to_vec(scores));
+        let predicted = scores.chunks(classes.len()).map(|row| classes[likeliest(row)].as_str());
         let labels = aside
             .iter()
             .zip(classes)
             .flat_map(|(class, label)| class.iter().map(|_| label.as_str()));
-        (
-            rounds,
-            Scores::of(
-                labels
-                    .zip(scores.chunks(classes.len()).map(|row| classes[likeliest(row)].as_str())),
-            ),
-        )
+        (rounds, calibration, Scores::of(labels.zip(predicted)))
     }
 
     fn word_weights(&self, members: &[Vec<u32>]) -> Vec<f32> {
@@ -196,10 +194,10 @@ impl Task<'_> {
 
     fn examples(&self, members: &[Vec<u32>], word_weights: &[f32]) -> Examples {
         let (documents, device) = (members.concat(), &self.run.device);
-        let class_weight = documents.len() as f32 / members.len() as f32;
+        let mean_size = documents.len() as f32 / members.len() as f32;
         let target = |(class, documents): (usize, &Vec<u32>)| {
             let mut row = vec![0.0; members.len()];
-            row[class] = class_weight / documents.len() as f32;
+            row[class] = (mean_size / documents.len() as f32).sqrt();
             row.repeat(documents.len())
         };
         let targets = members.iter().enumerate().flat_map(target).collect();

@@ -1,0 +1,74 @@
+//! The built-in classifier, and a deeper head of your own that fine-tunes a model's word vectors.
+
+use topicspace::burn::module::{Module, Param};
+use topicspace::burn::nn::{Linear, LinearConfig};
+use topicspace::burn::optim::{AdamConfig, GradientsParams};
+use topicspace::burn::tensor::Tensor;
+use topicspace::burn::tensor::activation::{log_softmax, relu};
+use topicspace::corpus::Corpus;
+use topicspace::ops::{Sparse, matrix, to_vec};
+use topicspace::tmsa::{TfIdf, Topics};
+use topicspace::{Run, Settings, burn, demo, eval};
+
+/// A model's module nests like any other.
+#[derive(Module, Debug)]
+struct DeepClassifier {
+    topics: Topics,
+    hidden: Linear,
+    output: Linear,
+}
+
+impl DeepClassifier {
+    /// Reads each document as its words' summed vectors and their lifts under each topic.
+    fn forward(&self, documents: &Sparse) -> Tensor<2> {
+        let words = Tensor::cat(vec![self.topics.word_vectors.val(), self.topics.forward()], 1);
+        log_softmax(self.output.forward(relu(self.hidden.forward(documents.matmul(words)))), 1)
+    }
+}
+
+fn main() -> topicspace::Result<()> {
+    let (run, classes) = (Run::default(), Vec::from_iter(demo::subjects()));
+    let documents = |seed| demo::documents(240, seed).into_iter().map(Ok);
+    let mut settings = Settings { dim: 16, ..Settings::default() };
+    (settings.topics.count, settings.cstm.enabled) = (Some(8), false);
+    let model = topicspace::fit(documents(0), &settings, &run)?;
+
+    let built_in = model.train_classifier(documents(0), &run)?.classifier;
+    println!(
+        "built in: macro-F1 {:.2}",
+        built_in.score(&built_in.predict(documents(1), &run)?).macro_f1
+    );
+
+    let (training, test) =
+        (model.tokenize(documents(0), false)?, model.tokenize(documents(1), false)?);
+    let words = model.words().vocabulary().len();
+    let weights = TfIdf::new(model.counts(), words, 1.0).weights().to_vec();
+    let rows = |corpus: &Corpus| {
+        TfIdf::with_weights(&corpus.counts(), weights.clone()).matrix(&run.device)
+    };
+    let is_class = training
+        .records()
+        .iter()
+        .flat_map(|record| classes.iter().map(|&class| record.class() == Some(class)));
+    let (inputs, targets) =
+        (rows(&training), matrix(is_class.map(f32::from).collect(), [240, 8], &run.device));
+
+    // The word vectors learn, and the topic vectors are frozen.
+    let mut topics = model.topics(&run.device)?;
+    topics.topic_vectors = Param::set_require_grad(topics.topic_vectors, false);
+    let [hidden, output] =
+        [(16 + 8, 32), (32, 8)].map(|(from, to)| LinearConfig::new(from, to).init(&run.device));
+    let (mut head, mut optimizer) =
+        (DeepClassifier { topics, hidden, output }.train(), AdamConfig::new().init());
+    for _ in 0..60 {
+        let loss = -(head.forward(&inputs) * targets.clone()).mean();
+        let gradients = GradientsParams::from_grads(loss.backward(), &head);
+        head = optimizer.step(0.01, head, gradients);
+    }
+
+    let scores = to_vec(head.valid().forward(&rows(&test)));
+    let predicted = scores.chunks(classes.len()).map(|scores| classes[eval::likeliest(scores)]);
+    let labels = test.records().iter().filter_map(|record| record.class());
+    println!("deeper head: macro-F1 {:.2}", eval::Scores::of(labels.zip(predicted)).macro_f1);
+    Ok(())
+}
