@@ -321,6 +321,7 @@ fn bad_input_gets_one_clear_message_and_spares_the_model() {
     shell.run(&format!("{FIT} -o m"));
     let before = shell.read("m");
     shell.write("empty.txt", "");
+    shell.write("pairs.csv", "a,b,rating\rsoup,bread,n/a\rsoup,goal,1");
     shell.write("one.txt", "no label here");
     shell.write("bad.jsonl", "{\"text\": \"fine\"}\n{oops");
     shell.write("typo.toml", "\n[cbow]\nwindoww = 3");
@@ -343,6 +344,7 @@ fn bad_input_gets_one_clear_message_and_spares_the_model() {
         ("fit corpus.jsonl -o ./corpus.jsonl", "is an input"),
         ("fit corpus.jsonl --holdout 1 -o m", "--holdout"),
         ("eval m --word-pairs one.txt", "one.txt: no line is two words and a rating"),
+        ("eval m --word-pairs pairs.csv", "pairs.csv: line 2 is not"),
         ("classify train m corpus.jsonl -o m", "is the model"),
         ("classify train m one.txt -o c", "`label`"),
         ("classify predict m corpus.jsonl", "a topicspace model, not a classifier"),
