@@ -14,5 +14,5 @@ pub use topics::{FittedTopics, Round, Topic, TopicLearner, TopicSettings, Topics
 pub use weighting::TfIdf;
 pub use words::{
     Autoencoder, AutoencoderConfig, AutoencoderSettings, Decoder, DecoderKind, Guidance, Guide,
-    Input, InputKind, Losses, Start,
+    Input, InputKind, Losses, Start, spelling_rows,
 };

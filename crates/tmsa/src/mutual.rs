@@ -6,8 +6,8 @@ use topicspace_run::{InvalidSetting, Run};
 
 use crate::words::{Trainer, svd_start};
 use crate::{
-    AutoencoderConfig, AutoencoderSettings, FittedTopics, Guide, Input, Round, TopicLearner,
-    TopicSettings,
+    Autoencoder, AutoencoderConfig, AutoencoderSettings, FittedTopics, Guide, Input, Round,
+    TopicLearner, TopicSettings,
 };
 
 /// What the two halves have learned.
@@ -15,6 +15,8 @@ use crate::{
 pub struct Learned {
     /// `[V, d]`, centred and with a mean square of 1.
     pub word_vectors: Tensor<2>,
+    /// The autoencoder whose codes they are.
+    pub autoencoder: Autoencoder,
     /// The topics, unless their count was 0.
     pub topics: Option<FittedTopics>,
 }
@@ -59,9 +61,10 @@ pub fn learn_together(
             settled = topic_round(learner, rounds, topic_settings);
         }
     }
+    let autoencoder = trainer.model();
     drop(trainer);
     let topics = learner.map(|learner| settle(learner, rounds, settled, topic_settings, run));
-    Ok(Learned { word_vectors, topics })
+    Ok(Learned { word_vectors, autoencoder, topics })
 }
 
 /// Learns topics over fixed `word_vectors` `[V, d]`, from any source.

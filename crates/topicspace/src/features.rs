@@ -1,5 +1,6 @@
-use burn::tensor::Tensor;
-use topicspace_ops::{TruncatedSvd, unit_rows};
+use burn::tensor::{Device, Tensor};
+use topicspace_corpus::Corpus;
+use topicspace_ops::{Sparse, TruncatedSvd, unit_rows};
 use topicspace_run::{Run, standard_normal};
 use topicspace_tmsa::TfIdf;
 
@@ -9,6 +10,17 @@ use crate::{Matrix, Model, Result};
 const TOPIC_WEIGHT: f32 = 0.3;
 
 impl Model {
+    /// Documents that [`tokenize`](Self::tokenize) has read, as rows of length 1 in which each word
+    /// is weighed by its rarity in the fitted documents: `[N, V]`. It is the input for a layer.
+    pub fn tf_idf(&self, corpus: &Corpus, device: &Device) -> Result<Sparse> {
+        self.check_vocabulary(corpus)?;
+        if corpus.records().is_empty() {
+            return Err(topicspace_corpus::Error::NoWords.into());
+        }
+        let fitted = TfIdf::new(&self.counts, self.words.vocabulary.len(), 1.0);
+        Ok(TfIdf::with_weights(&corpus.counts(), fitted.weights().to_vec()).matrix(device))
+    }
+
     /// The fitted documents' features for a classifier, `[N, 2d + K]`. No label goes into them.
     ///
     /// They join the direction of a document's weighted mean word vector, which generalises, to

@@ -2,18 +2,20 @@
 
 use burn::tensor::Tensor;
 use rand::RngExt;
+use topicspace_cbow::Cbow;
 use topicspace_corpus::{Corpus, Counts, Document};
 use topicspace_cstm::Words;
 use topicspace_mcmc::Tally;
 use topicspace_run::Run;
 use topicspace_tmsa::{FittedTopics, TopicSettings, fit_topics, learn_together, svd_vectors};
 
+use crate::modules::WordParameters;
 use crate::{
     DocumentSpace, Error, Matrix, Model, Result, SamplingSummary, Settings, TopicSpace, WordSpace,
     WordVectors,
 };
 
-const LOWER_THE_RATE: &str = "lower the learning rate (--learning-rate)";
+pub(crate) const LOWER_THE_RATE: &str = "lower the learning rate (--learning-rate)";
 
 /// Fits a model. Labels are kept but never looked at.
 pub fn fit(
@@ -36,15 +38,21 @@ pub fn fit(
 
     let (Settings { dim, autoencoder, .. }, mut topics, mut document_space) =
         (settings, None, None);
+    let mut word_parameters = WordParameters::default();
     let vectors = match settings.words {
         WordSpace::Tmsa => {
             let learned =
                 learn_together(&corpus, &counts, *dim, autoencoder, &topic_settings, run)?;
             topics = learned.topics;
+            word_parameters = WordParameters::of_autoencoder(&learned.autoencoder)?;
             learned.word_vectors
         }
         WordSpace::Svd => svd_vectors(&corpus, &counts, *dim, autoencoder, run)?,
-        WordSpace::Cbow => train_cbow(&corpus, settings, run)?,
+        WordSpace::Cbow => {
+            let cbow = train_cbow(&corpus, settings, run)?;
+            word_parameters = WordParameters::of_cbow(&cbow)?;
+            cbow.word_vectors.val()
+        }
         WordSpace::Free => {
             document_space.insert(sample(Words::Free(*dim))?).psi.to_tensor(&run.device)
         }
@@ -62,6 +70,7 @@ pub fn fit(
         settings,
         seed: run.seed,
         words,
+        word_parameters,
         records,
         counts,
         held_out,
@@ -77,7 +86,7 @@ pub fn embed(
     run: &Run,
 ) -> Result<WordVectors> {
     let corpus = read(documents.into_iter(), settings)?;
-    name_vectors(train_cbow(&corpus, settings, run)?, &corpus)
+    name_vectors(train_cbow(&corpus, settings, run)?.word_vectors.val(), &corpus)
 }
 
 fn read(
@@ -97,8 +106,8 @@ fn hold_out(corpus: &mut Corpus, share: f64, run: &Run) -> Result<Counts> {
     Some(corpus.recount(&held)?).filter(|held| held.tokens() > 0).ok_or(Error::NothingHeldOut)
 }
 
-fn train_cbow(corpus: &Corpus, settings: &Settings, run: &Run) -> Result<Tensor<2>> {
-    Ok(topicspace_cbow::train(corpus, settings.dim, &settings.cbow, run)?.model.word_vectors.val())
+fn train_cbow(corpus: &Corpus, settings: &Settings, run: &Run) -> Result<Cbow> {
+    Ok(topicspace_cbow::train(corpus, settings.dim, &settings.cbow, run)?.model)
 }
 
 fn name_vectors(vectors: Tensor<2>, corpus: &Corpus) -> Result<WordVectors> {

@@ -33,6 +33,7 @@ mod fit;
 mod keywords;
 mod matrix;
 mod model;
+mod modules;
 mod settings;
 mod topics;
 

@@ -6,6 +6,7 @@ use topicspace_mcmc::{Draws, Mixing};
 use topicspace_ops::vector;
 use topicspace_run::Run;
 
+use crate::modules::WordParameters;
 use crate::{Error, Matrix, Result, Settings, TopicSpace};
 
 /// A vector for each word of a vocabulary.
@@ -65,6 +66,7 @@ pub struct Model {
     pub(crate) settings: Settings,
     pub(crate) seed: u64,
     pub(crate) words: WordVectors,
+    pub(crate) word_parameters: WordParameters,
     pub(crate) records: Vec<Record>,
     pub(crate) counts: Counts,
     pub(crate) held_out: Option<Counts>,

@@ -7,7 +7,7 @@ use topicspace_corpus::{Corpus, Counts};
 use topicspace_ops::{Sparse, vector};
 use topicspace_run::Run;
 
-use super::{AutoencoderSettings, InputKind, spelling};
+use super::{AutoencoderSettings, InputKind, spelling_rows};
 use crate::TfIdf;
 use crate::weighting::set_length;
 
@@ -69,7 +69,8 @@ impl Input {
             }
         };
         let spelling = settings.spelling.then(|| {
-            let (rows, columns) = spelling::rows(corpus.vocabulary(), SPELLING_LENGTH, COLUMNS);
+            let (rows, columns) =
+                spelling_rows(corpus.vocabulary().words(), SPELLING_LENGTH, COLUMNS);
             Sparse::from_rows(rows, columns, &run.device)
         });
         let weights = vector(weights, &run.device);

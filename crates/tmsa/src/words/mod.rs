@@ -13,4 +13,5 @@ pub use guide::Guide;
 pub use input::Input;
 pub use model::{Autoencoder, AutoencoderConfig, Losses};
 pub use settings::{AutoencoderSettings, DecoderKind, Guidance, InputKind, Start};
+pub use spelling::spelling_rows;
 pub(crate) use training::{Trainer, svd_start};

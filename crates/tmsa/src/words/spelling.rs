@@ -1,7 +1,6 @@
 //! Words as the runs of letters that they share with other words.
 
 use indexmap::IndexMap;
-use topicspace_corpus::Vocabulary;
 
 use crate::weighting::set_length;
 
@@ -9,13 +8,13 @@ const LENGTHS: [usize; 3] = [3, 4, 5];
 
 /// A row of at most this `length` for each word, and the number of columns. The columns are the
 /// `most` commonest runs that two words share, and a rarer run weighs more.
-pub(super) fn rows(
-    vocabulary: &Vocabulary,
+pub fn spelling_rows<'a>(
+    words: impl Iterator<Item = &'a str>,
     length: f32,
     most: usize,
 ) -> (Vec<Vec<(u32, f32)>>, usize) {
     // No word holds a space, so spaces can mark its ends.
-    let marked: Vec<_> = vocabulary.words().map(|word| format!(" {word} ")).collect();
+    let marked: Vec<_> = words.map(|word| format!(" {word} ")).collect();
     let mut sharers = IndexMap::<_, u32, foldhash::fast::RandomState>::default();
     marked.iter().flat_map(|word| runs(word)).for_each(|run| *sharers.entry(run).or_default() += 1);
     sharers.sort_by(|_, a, _, b| b.cmp(a));

@@ -12,12 +12,12 @@ const MARGIN: f32 = 2.0;
 /// Iterations of L-BFGS between two looks at the validation rows.
 const ROUND: usize = 5;
 
-/// A model's word vectors, for the classifier's own larger vocabulary.
+/// What the classifier's T terms have in common, so that one can learn from another.
 pub(super) struct Pretrained {
-    /// `[V', d]`.
+    /// The model's word vectors, `[V, d]`.
     pub vectors: Tensor<2>,
-    /// `[V, V']`: where each word stands among those, if it does.
-    pub places: Sparse,
+    /// `[T, V + R]`: where each term stands among those, if it does, and its runs of letters.
+    pub traits: Sparse,
 }
 
 /// A softmax layer over a document's weighted sum of word vectors, which are fine-tuned with it.
@@ -28,7 +28,9 @@ pub(super) struct Pretrained {
 pub(super) struct Layer {
     /// `[d, C]`.
     weights: Param<Tensor<2>>,
-    /// `[V, C]`.
+    /// `[R, C]`.
+    spelling: Param<Tensor<2>>,
+    /// `[T, C]`.
     corrections: Param<Tensor<2>>,
     /// `[1, C]`.
     pub biases: Param<Tensor<2>>,
@@ -36,7 +38,7 @@ pub(super) struct Layer {
 
 /// Documents, and what the layer should say of them.
 pub(super) struct Examples {
-    /// `[n, V]`.
+    /// `[n, T]`.
     pub rows: Sparse,
     /// `[n, C]`: each document's weight in the column of its class, and 0 elsewhere.
     pub targets: Tensor<2>,
@@ -47,12 +49,13 @@ impl Examples {
         -(log_softmax(scores, 1) * self.targets.clone()).sum_dim(1).sum()
     }
 
-    /// The factor on these `scores` that gives the best probabilities. The margin makes them bold.
-    pub fn calibration(&self, scores: &Tensor<2>) -> f32 {
+    /// The least error that any factor on these `scores` gives, and that factor. The margin makes
+    /// the scores too bold for probabilities.
+    pub fn calibration(&self, scores: &Tensor<2>) -> (f32, f32) {
         let error = |factor: f32| self.cross_entropy(scores.clone() * factor).into_scalar::<f32>();
         let factors =
             (4..=12).map(|tenths| tenths as f32 / 10.0).map(|factor| (error(factor), factor));
-        factors.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(1.0, |(_, factor)| factor)
+        factors.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or((0.0, 1.0))
     }
 }
 
@@ -60,15 +63,15 @@ impl Layer {
     pub fn new(words: &Pretrained, classes: usize) -> Self {
         let zeros =
             |rows| Param::from_tensor(Tensor::zeros([rows, classes], &words.vectors.device()));
-        let (weights, corrections) =
-            (zeros(words.vectors.dims()[1]), zeros(words.places.dims()[0]));
-        Self { weights, corrections, biases: zeros(1) }.train()
+        let ([known, dim], [terms, traits]) = (words.vectors.dims(), words.traits.dims());
+        let [weights, spelling, corrections, biases] = [dim, traits - known, terms, 1].map(zeros);
+        Self { weights, spelling, corrections, biases }.train()
     }
 
-    /// Each word's vote for each class, `[V, C]`.
+    /// Each term's vote for each class, `[T, C]`.
     pub fn votes(&self, words: &Pretrained) -> Tensor<2> {
-        words.places.matmul(words.vectors.clone().matmul(self.weights.val()))
-            + self.corrections.val()
+        let shared = vec![words.vectors.clone().matmul(self.weights.val()), self.spelling.val()];
+        words.traits.matmul(Tensor::cat(shared, 0)) + self.corrections.val()
     }
 
     /// Each class's score, `[n, C]`.
@@ -90,8 +93,9 @@ impl Layer {
     /// Makes one round of iterations.
     pub fn improve(self, optimizer: &mut LBFGS, examples: &Examples, words: &Pretrained) -> Self {
         let evaluate = |layer: Self| {
+            let squares = |table: &Param<Tensor<2>>| table.val().square().sum();
             let squares =
-                layer.weights.val().square().sum() + layer.corrections.val().square().sum();
+                squares(&layer.weights) + squares(&layer.spelling) + squares(&layer.corrections);
             let loss = layer.error(examples, words) + squares * (WEIGHT_DECAY / 2.0);
             (loss.clone().into_scalar(), GradientsParams::from_grads(loss.backward(), &layer))
         };

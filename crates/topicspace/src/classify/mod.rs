@@ -1,6 +1,8 @@
 //! A softmax classifier on a model's word vectors.
 
 mod layer;
+mod task;
+mod terms;
 mod train;
 
 use burn::tensor::activation::softmax;
@@ -8,16 +10,16 @@ use serde::{Deserialize, Serialize};
 use topicspace_corpus::{Corpus, Document, Record, TokenSettings, Vocabulary};
 use topicspace_eval::{Scores, likeliest};
 use topicspace_run::Run;
-use topicspace_tmsa::TfIdf;
 
 use crate::{Matrix, Result};
+use terms::{Terms, Weighting};
 pub use train::Trained;
 
 /// What [`Model::train_classifier`](crate::Model::train_classifier) makes. It needs no model.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Classifier {
     pub(crate) description: Description,
-    /// Each word's vote for each class, `[V, C]`.
+    /// Each word's and then each pair's vote for each class, `[V + P, C]`.
     pub(crate) votes: Matrix,
 }
 
@@ -28,8 +30,9 @@ pub(crate) struct Description {
     pub biases: Vec<f32>,
     pub tokens: TokenSettings,
     pub vocabulary: Vocabulary,
-    /// Each word's weight in a document.
-    pub word_weights: Vec<f32>,
+    /// Adjacent words that count as a term of their own.
+    pub pairs: Vec<[u32; 2]>,
+    pub weighting: Weighting,
 }
 
 /// The classes of some documents.
@@ -58,12 +61,12 @@ impl Classifier {
         documents: impl IntoIterator<Item = Result<Document, topicspace_corpus::Error>, IntoIter: Send>,
         run: &Run,
     ) -> Result<Predictions> {
-        let Description { biases, tokens, vocabulary, word_weights, .. } = &self.description;
+        let Description { biases, tokens, vocabulary, pairs, weighting, .. } = &self.description;
         let corpus = Corpus::with_vocabulary(documents, tokens, vocabulary.clone())?;
         if corpus.records().is_empty() {
             return Err(topicspace_corpus::Error::NoWords.into());
         }
-        let rows = TfIdf::with_weights(&corpus.counts(), word_weights.clone()).matrix(&run.device);
+        let rows = weighting.rows(&Terms::of(corpus.tokens(), pairs), &run.device);
         let biases = topicspace_ops::vector(biases.clone(), &run.device).unsqueeze_dim(0);
         let scores = rows.matmul(self.votes.to_tensor(&run.device)) + biases;
         let probabilities =

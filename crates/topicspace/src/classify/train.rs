@@ -2,27 +2,25 @@ use std::collections::BTreeSet;
 
 use burn::module::Module;
 use burn::tensor::Device;
-use rand::seq::SliceRandom;
-use topicspace_corpus::{Corpus, Counts, Document, Record, TokenSettings, Vocabulary};
-use topicspace_eval::{Scores, likeliest};
-use topicspace_ops::{Sparse, matrix, to_vec, unit_rows};
+use topicspace_corpus::{Corpus, Document, Record, TokenSettings, Vocabulary};
+use topicspace_eval::Scores;
+use topicspace_ops::{Sparse, to_vec, unit_rows};
 use topicspace_run::Run;
-use topicspace_tmsa::TfIdf;
+use topicspace_tmsa::spelling_rows;
 
-use super::layer::{Examples, Layer, Pretrained};
+use super::layer::{Layer, Pretrained};
+use super::task::{Task, Validated};
+use super::terms::{Terms, common_pairs};
 use super::{Classifier, Description};
 use crate::{Error, Matrix, Model, Result};
 
-/// One in this many of each class's documents is kept for validation.
-const VALIDATION: usize = 10;
-/// Before the least, the validation error can rise while the predictions still improve.
-const LEAST_ROUNDS: usize = 12;
-const MOST_ROUNDS: usize = 20;
-/// Training stops when a round lowers the validation error by less than this share.
-const LEAST_GAIN: f32 = 0.005;
 /// The length of the word vectors. The longer they are, the more the layer relies on them rather
 /// than on corrections of single words.
 const VECTOR_LENGTH: f32 = 0.3;
+/// The same for a word's spelling, which only this many of the commonest words share.
+const SPELLING_LENGTH: f32 = 0.8;
+const SPELLED_WORDS: usize = 20_000;
+const MOST_PAIRS: usize = 30_000;
 const MOST_CLASSES: usize = 1000;
 /// The most votes, of words for classes. Past it, the rarest words are left out.
 const MOST_VOTES: usize = 1 << 24;
@@ -89,13 +87,19 @@ impl Model {
                 tokens.iter().copied().filter(|&word| (word as usize) < vocabulary.len()),
             )
         };
-        let counts = Counts::of(&Vec::from_iter(corpus.tokens().iter().map(known)));
-        let task = Task { counts, words: self.pretrained(&vocabulary, &run.device), run };
-        let (rounds, calibration, validation) = task.validate(members.clone(), &classes);
+        let documents = Vec::from_iter(corpus.tokens().iter().map(known));
+        let pairs = common_pairs(&documents, MOST_PAIRS.min(MOST_VOTES / 4 / classes.len()));
+        let task = Task {
+            terms: Terms::of(&documents, &pairs),
+            sizes: [vocabulary.len(), pairs.len()],
+            words: self.pretrained(&vocabulary, pairs.len(), &run.device),
+            run,
+        };
+        let Validated { rounds, opening, calibration, scores: validation } =
+            task.validate(members.clone(), &classes);
 
-        let word_weights = task.word_weights(&members);
-        let (examples, mut optimizer) =
-            (task.examples(&members, &word_weights), Layer::optimizer());
+        let weighting = task.weighting(&members, opening);
+        let (examples, mut optimizer) = (task.examples(&members, &weighting), Layer::optimizer());
         run.progress.begin("Training on all examples", rounds);
         let layer = (0..rounds).fold(Layer::new(&task.words, classes.len()), |layer, _| {
             let layer = layer.improve(&mut optimizer, &examples, &task.words);
@@ -112,7 +116,8 @@ impl Model {
             biases: to_vec(layer.biases.val() * calibration),
             tokens,
             vocabulary,
-            word_weights,
+            pairs,
+            weighting,
         };
         Ok(Trained {
             classifier: Classifier { description, votes },
@@ -122,13 +127,21 @@ impl Model {
         })
     }
 
-    fn pretrained(&self, vocabulary: &Vocabulary, device: &Device) -> Pretrained {
+    fn pretrained(&self, vocabulary: &Vocabulary, pairs: usize, device: &Device) -> Pretrained {
         let known = &self.words.vocabulary;
-        let place = |word| known.number(word).map(|number| (number as u32, 1.0));
+        let (mut spellings, runs) =
+            spelling_rows(vocabulary.words().take(SPELLED_WORDS), SPELLING_LENGTH, SPELLED_WORDS);
+        spellings.resize(vocabulary.len() + pairs, Vec::new());
+        let mut places = vocabulary.words().map(|word| known.number(word));
+        let traits = spellings.into_iter().map(|runs| {
+            let place = places.next().flatten().map(|number| (number as u32, 1.0));
+            let runs = runs.into_iter().map(|(run, weight)| (known.len() as u32 + run, weight));
+            place.into_iter().chain(runs)
+        });
         let vectors = self.words.vectors.to_tensor(device);
         Pretrained {
             vectors: unit_rows(vectors.clone() - vectors.mean_dim(0)) * VECTOR_LENGTH,
-            places: Sparse::from_rows(vocabulary.words().map(place), known.len(), device),
+            traits: Sparse::from_rows(traits, known.len() + runs, device),
         }
     }
 }
@@ -136,75 +149,4 @@ impl Model {
 fn is_example(Document { record, .. }: &Document) -> bool {
     let split = record.split.as_deref().map_or("", str::trim);
     record.class().is_some() && (split.is_empty() || split.eq_ignore_ascii_case("train"))
-}
-
-/// The examples' words. A set of examples is given as the documents of each class.
-struct Task<'a> {
-    counts: Counts,
-    words: Pretrained,
-    run: &'a Run<'a>,
-}
-
-impl Task<'_> {
-    /// Trains on most of the examples until the rest stop gaining. Returns the rounds that it took,
-    /// the factor that calibrates the probabilities, and the scores.
-    fn validate(&self, mut members: Vec<Vec<u32>>, classes: &[String]) -> (usize, f32, Scores) {
-        let mut random = self.run.stream("validation", &[]);
-        let set_aside = |class: &mut Vec<u32>| {
-            class.shuffle(&mut random);
-            class.split_off(class.len() - class.len() / VALIDATION)
-        };
-        let aside = Vec::from_iter(members.iter_mut().map(set_aside));
-        if aside.iter().all(Vec::is_empty) {
-            return (LEAST_ROUNDS, 1.0, Scores::of([]));
-        }
-        let word_weights = self.word_weights(&members);
-        let [training, validation] =
-            [&members, &aside].map(|set| self.examples(set, &word_weights));
-        let (mut layer, mut optimizer) =
-            (Layer::new(&self.words, classes.len()), Layer::optimizer());
-        let (mut rounds, mut before) = (0, f32::MAX);
-        self.run.progress.begin("Validating", MOST_ROUNDS);
-        while rounds < MOST_ROUNDS {
-            layer = layer.improve(&mut optimizer, &training, &self.words);
-            let error: f32 = layer.valid().error(&validation, &self.words).into_scalar();
-            rounds += 1;
-            tracing::debug!("round {rounds}: validation error {error:.2}");
-            self.run.progress.advance(1);
-            if rounds >= LEAST_ROUNDS && error > before * (1.0 - LEAST_GAIN) {
-                break;
-            }
-            before = error;
-        }
-        self.run.progress.advance(MOST_ROUNDS - rounds);
-        let scores = layer.valid().forward(&validation.rows, &self.words);
-        let (calibration, scores) = (validation.calibration(&scores), to_vec(scores));
-        let predicted = scores.chunks(classes.len()).map(|row| classes[likeliest(row)].as_str());
-        let labels = aside
-            .iter()
-            .zip(classes)
-            .flat_map(|(class, label)| class.iter().map(|_| label.as_str()));
-        (rounds, calibration, Scores::of(labels.zip(predicted)))
-    }
-
-    fn word_weights(&self, members: &[Vec<u32>]) -> Vec<f32> {
-        let counts = self.counts.select(&members.concat());
-        TfIdf::new(&counts, self.words.places.dims()[0], 1.0).weights().to_vec()
-    }
-
-    fn examples(&self, members: &[Vec<u32>], word_weights: &[f32]) -> Examples {
-        let (documents, device) = (members.concat(), &self.run.device);
-        let mean_size = documents.len() as f32 / members.len() as f32;
-        let target = |(class, documents): (usize, &Vec<u32>)| {
-            let mut row = vec![0.0; members.len()];
-            row[class] = (mean_size / documents.len() as f32).sqrt();
-            row.repeat(documents.len())
-        };
-        let targets = members.iter().enumerate().flat_map(target).collect();
-        Examples {
-            rows: TfIdf::with_weights(&self.counts.select(&documents), word_weights.to_vec())
-                .matrix(device),
-            targets: matrix(targets, [documents.len(), members.len()], device),
-        }
-    }
 }

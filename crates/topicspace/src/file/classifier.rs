@@ -36,8 +36,11 @@ impl Classifier {
     fn from_parts(file: &Reader) -> Result<Self, String> {
         let description: Description =
             serde_json::from_slice(&file.list(DESCRIPTION)?).map_err(|error| error.to_string())?;
-        let shape = [description.vocabulary.len(), description.classes.len()];
-        if shape != [description.word_weights.len(), description.biases.len()] {
+        let Description { vocabulary, pairs, classes, weighting, biases, .. } = &description;
+        let shape = [vocabulary.len() + pairs.len(), classes.len()];
+        if [vocabulary.len(), pairs.len(), classes.len()]
+            != [weighting.words.len(), weighting.pairs.len(), biases.len()]
+        {
             return Err("its weights do not fit its words and classes".into());
         }
         Ok(Self { votes: file.matrix(VOTES, shape)?, description })

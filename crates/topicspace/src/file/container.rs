@@ -66,7 +66,7 @@ impl<'a> Writer<'a> {
     }
 
     pub fn write(self, out: &mut dyn Write) -> io::Result<()> {
-        let crc32 = checksum(self.0.values().map(|(.., bytes)| &bytes[..]));
+        let crc32 = checksum(self.0.iter().map(|(name, (.., bytes))| (name.as_str(), &bytes[..])));
         let stamp = serde_json::to_string(&Stamp { format: FORMAT_VERSION, crc32 })?;
         let views: Result<Vec<_>, _> = (self.0.iter())
             .map(|(name, (dtype, shape, bytes))| {
@@ -107,7 +107,7 @@ impl<'a> Reader<'a> {
         let arrays = SafeTensors::deserialize(bytes).map_err(cut_short)?;
         let by_name: BTreeMap<_, _> =
             arrays.iter().map(|(name, view)| (name, view.data())).collect();
-        if checksum(by_name.into_values()) != stamp.crc32 {
+        if checksum(by_name.into_iter()) != stamp.crc32 {
             return Err(damaged("its checksum does not match"));
         }
         Ok(Self(arrays))
@@ -136,10 +136,19 @@ impl<'a> Reader<'a> {
         Matrix::new(shape, self.list(name)?)
             .ok_or(format!("{name} is not {shape:?} finite numbers"))
     }
+
+    /// The matrices whose names begin with `prefix`, by the rest of their names.
+    pub fn matrices_under(&self, prefix: &str) -> Result<BTreeMap<String, Matrix>, String> {
+        let matrices = self.0.iter().filter_map(|(name, view)| {
+            let (rest, shape) = (name.strip_prefix(prefix)?, view.shape().try_into());
+            Some(self.matrix(name, shape.unwrap_or_default()).map(|it| (rest.to_owned(), it)))
+        });
+        matrices.collect()
+    }
 }
 
-fn checksum<'a>(arrays: impl Iterator<Item = &'a [u8]>) -> u32 {
+fn checksum<'a>(arrays: impl Iterator<Item = (&'a str, &'a [u8])>) -> u32 {
     let mut hasher = crc32fast::Hasher::new();
-    arrays.for_each(|bytes| hasher.update(bytes));
+    arrays.flat_map(|(name, bytes)| [name.as_bytes(), bytes]).for_each(|it| hasher.update(it));
     hasher.finalize()
 }

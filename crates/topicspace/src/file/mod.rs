@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use topicspace_corpus::{Record, Vocabulary};
 use topicspace_tmsa::Topic;
 
+use crate::modules::WordParameters;
 use crate::{
     DocumentSpace, Error, Model, Result, SamplingSummary, Settings, TopicSpace, WordVectors,
 };
@@ -19,6 +20,8 @@ use container::{Reader, Writer};
 
 /// The version of the files that this library writes, and the newest that it reads.
 pub const FORMAT_VERSION: u32 = 1;
+
+const WORD_PARAMETERS: &str = "word_parameters.";
 
 // Arrays are written as they lie in memory.
 const _: () = assert!(cfg!(target_endian = "little"), "the file formats are little-endian");
@@ -52,6 +55,9 @@ impl Model {
             file.counts("counts", &self.counts);
             self.held_out.iter().for_each(|counts| file.counts("held_out", counts));
             file.matrix("word_vectors", &self.words.vectors);
+            for (name, table) in &self.word_parameters.0 {
+                file.matrix(&format!("{WORD_PARAMETERS}{name}"), table);
+            }
             if let Some(space) = &self.topic_space {
                 file.matrix("topics.vectors", &space.topic_vectors);
                 file.matrix("topics.frequencies", &space.frequencies);
@@ -119,6 +125,7 @@ impl Model {
             settings: description.settings.into_owned(),
             seed: description.seed,
             words: WordVectors { vocabulary, vectors: file.matrix("word_vectors", [words, dim])? },
+            word_parameters: WordParameters(file.matrices_under(WORD_PARAMETERS)?),
             records,
             counts: counts("counts")?,
             held_out: file.has("held_out.offsets").then(|| counts("held_out")).transpose()?,

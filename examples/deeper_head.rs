@@ -5,9 +5,8 @@ use topicspace::burn::nn::{Linear, LinearConfig};
 use topicspace::burn::optim::{AdamConfig, GradientsParams};
 use topicspace::burn::tensor::Tensor;
 use topicspace::burn::tensor::activation::{log_softmax, relu};
-use topicspace::corpus::Corpus;
 use topicspace::ops::{Sparse, matrix, to_vec};
-use topicspace::tmsa::{TfIdf, Topics};
+use topicspace::tmsa::Topics;
 use topicspace::{Run, Settings, burn, demo, eval};
 
 /// A model's module nests like any other.
@@ -41,17 +40,14 @@ fn main() -> topicspace::Result<()> {
 
     let (training, test) =
         (model.tokenize(documents(0), false)?, model.tokenize(documents(1), false)?);
-    let words = model.words().vocabulary().len();
-    let weights = TfIdf::new(model.counts(), words, 1.0).weights().to_vec();
-    let rows = |corpus: &Corpus| {
-        TfIdf::with_weights(&corpus.counts(), weights.clone()).matrix(&run.device)
-    };
     let is_class = training
         .records()
         .iter()
         .flat_map(|record| classes.iter().map(|&class| record.class() == Some(class)));
-    let (inputs, targets) =
-        (rows(&training), matrix(is_class.map(f32::from).collect(), [240, 8], &run.device));
+    let (inputs, targets) = (
+        model.tf_idf(&training, &run.device)?,
+        matrix(is_class.map(f32::from).collect(), [240, 8], &run.device),
+    );
 
     // The word vectors learn, and the topic vectors are frozen.
     let mut topics = model.topics(&run.device)?;
@@ -66,7 +62,7 @@ fn main() -> topicspace::Result<()> {
         head = optimizer.step(0.01, head, gradients);
     }
 
-    let scores = to_vec(head.valid().forward(&rows(&test)));
+    let scores = to_vec(head.valid().forward(&model.tf_idf(&test, &run.device)?));
     let predicted = scores.chunks(classes.len()).map(|scores| classes[eval::likeliest(scores)]);
     let labels = test.records().iter().filter_map(|record| record.class());
     println!("deeper head: macro-F1 {:.2}", eval::Scores::of(labels.zip(predicted)).macro_f1);

@@ -1,0 +1,97 @@
+//! The Burn modules that made a model's word vectors, kept on the host and handed out again.
+
+use std::collections::BTreeMap;
+
+use burn::module::Param;
+use burn::tensor::{Device, Tensor};
+use topicspace_cbow::Cbow;
+use topicspace_corpus::Corpus;
+use topicspace_run::Run;
+use topicspace_tmsa::{Autoencoder, Decoder, DecoderKind, Input};
+
+use crate::fit::LOWER_THE_RATE;
+use crate::{Error, Matrix, Model, Result};
+
+const OUTPUT_VECTORS: &str = "output_vectors";
+const WEIGHTS: &str = "weights";
+const SPELLING_WEIGHTS: &str = "spelling_weights";
+const BIAS: &str = "bias";
+const DECODER: &str = "decoder";
+
+/// The parameters of the module that made the word vectors, by name. A vector is one row.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct WordParameters(pub BTreeMap<String, Matrix>);
+
+impl WordParameters {
+    pub fn of_cbow(cbow: &Cbow) -> Result<Self> {
+        Self::of([(OUTPUT_VECTORS, cbow.output_vectors.val())])
+    }
+
+    pub fn of_autoencoder(autoencoder: &Autoencoder) -> Result<Self> {
+        let (Decoder::Linear(decoder) | Decoder::Sigmoid(decoder)) = &autoencoder.decoder;
+        let tables = [
+            (WEIGHTS, autoencoder.weights.val()),
+            (BIAS, autoencoder.bias.val().unsqueeze_dim(0)),
+            (DECODER, decoder.val().unsqueeze_dim(0)),
+        ];
+        let spelling = autoencoder.spelling_weights.iter().map(|it| (SPELLING_WEIGHTS, it.val()));
+        Self::of(tables.into_iter().chain(spelling))
+    }
+
+    fn of(tables: impl IntoIterator<Item = (&'static str, Tensor<2>)>) -> Result<Self> {
+        let keep = |(name, table): (&str, _)| {
+            Ok((name.to_owned(), Matrix::finite(table, "word vectors", LOWER_THE_RATE)?))
+        };
+        tables.into_iter().map(keep).collect::<Result<_>>().map(Self)
+    }
+
+    fn table(&self, name: &str, device: &Device) -> Option<Param<Tensor<2>>> {
+        Some(Param::from_tensor(self.0.get(name)?.to_tensor(device)))
+    }
+
+    fn row(&self, name: &str, device: &Device) -> Option<Param<Tensor<1>>> {
+        Some(Param::from_tensor(self.0.get(name)?.to_tensor(device).flatten(0, 1)))
+    }
+}
+
+impl Model {
+    /// CBOW as a Burn module on a device, if it made the word vectors.
+    pub fn cbow(&self, device: &Device) -> Result<Cbow> {
+        let output_vectors = (self.word_parameters.table(OUTPUT_VECTORS, device))
+            .ok_or(Error::NotFitted("CBOW; fit it with --words cbow"))?;
+        let word_vectors = Param::from_tensor(self.words.vectors.to_tensor(device));
+        Ok(Cbow { word_vectors, output_vectors })
+    }
+
+    /// TMSA's autoencoder as a Burn module on a device, if it made the word vectors. It reads the
+    /// [`autoencoder_input`](Self::autoencoder_input).
+    pub fn autoencoder(&self, device: &Device) -> Result<Autoencoder> {
+        let stored = &self.word_parameters;
+        let decoder = match self.settings.autoencoder.decoder {
+            DecoderKind::Linear => Decoder::Linear,
+            DecoderKind::Sigmoid => Decoder::Sigmoid,
+        };
+        let rebuild = || {
+            Some(Autoencoder {
+                weights: stored.table(WEIGHTS, device)?,
+                spelling_weights: stored.table(SPELLING_WEIGHTS, device),
+                bias: stored.row(BIAS, device)?,
+                decoder: decoder(stored.row(DECODER, device)?),
+            })
+        };
+        rebuild().ok_or(Error::NotFitted("autoencoder; fit it with --words tmsa"))
+    }
+
+    /// What the autoencoder reads of each word. It is several times the size of a model, so it is
+    /// built again from the fitted documents, which [`tokenize`](Self::tokenize) has read.
+    pub fn autoencoder_input(&self, fitted: &Corpus, device: &Device) -> Result<Input> {
+        self.check_vocabulary(fitted)?;
+        let [given, known] =
+            [fitted.records(), &self.records].map(|records| records.iter().map(|it| &it.id));
+        if given.ne(known) {
+            return Err(Error::NotFitted("such documents; give the fitted ones, in their order"));
+        }
+        let run = Run::on(device.clone()).with_seed(self.seed);
+        Ok(Input::new(fitted, &self.counts, &self.settings.autoencoder, &run))
+    }
+}
