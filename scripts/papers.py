@@ -1,0 +1,28 @@
+"""Rerun both papers' experiments, and write their tables to results.md. `topicspace` must be on PATH."""
+
+import argparse
+from pathlib import Path
+
+import cstm_paper
+import tmsa_paper
+from workbench import Workbench
+
+PAPERS = {"TMSA": tmsa_paper.sections, "CSTM": cstm_paper.sections}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", type=Path, help="the folder that get_corpora.py filled")
+    parser.add_argument("folder", type=Path, help="for the results; a second run goes on from those in it")
+    parser.add_argument("--only", nargs="+", choices=PAPERS, default=list(PAPERS))
+    args = parser.parse_args()
+
+    args.folder.mkdir(parents=True, exist_ok=True)
+    with (args.folder / "results.md").open("w", encoding="utf-8") as results:
+        for paper in args.only:
+            for title, content in PAPERS[paper](Workbench(args.corpora, args.folder)):
+                print(f"## {paper}, {title}\n\n{content}", file=results, flush=True)
+
+
+if __name__ == "__main__":
+    main()
