@@ -95,6 +95,7 @@ pub fn train(
             return Err(Error::Diverged { epoch: epoch + 1, rate: settings.learning_rate });
         }
         tracing::debug!("CBOW epoch {} of {epochs}: loss {:.4}", epoch + 1, loss.mean());
+        run.progress.measure("CBOW loss", loss.mean());
         losses.push(loss.mean());
     }
     Ok(Trained { model: Cbow::from_tables(with_width(tables, dim)), losses })

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use comfy_table::{Table, presets};
+use serde::Serialize;
 
 /// Prints a line. Unlike `println!`, it does not panic on a closed pipe.
 pub fn line(text: impl std::fmt::Display) -> io::Result<()> {
@@ -29,4 +30,13 @@ pub fn table<R: IntoIterator<Item = String>>(
 /// Users' text with no control characters, which a terminal would obey.
 pub fn inert(text: &str) -> String {
     text.replace(char::is_control, " ")
+}
+
+/// A line of JSON with no control characters. The format itself escapes only those below a space.
+pub fn json(value: &impl Serialize) -> io::Result<String> {
+    let mut text = serde_json::to_string(value)?;
+    while let Some(control) = text.chars().find(|c| c.is_control()) {
+        text = text.replace(control, &format!("\\u{:04x}", u32::from(control)));
+    }
+    Ok(text)
 }

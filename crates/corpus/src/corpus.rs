@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
-use crate::{Counts, Document, Error, Record, TokenSettings, Tokenizer, Vocabulary};
+use crate::{Counts, Document, Error, Record, TokenSettings, Tokenizer, Vocabulary, chunks};
 
 /// Bytes of text that one thread tokenises at a time.
 const CHUNK_BYTES: usize = 1 << 20;
@@ -105,7 +105,7 @@ impl Tokenized {
         tokenizer: &Tokenizer,
     ) -> Result<Self, Error> {
         let tally = Mutex::new(Tally::default());
-        let mut chunks = chunks(documents)
+        let mut chunks = chunks(documents, CHUNK_BYTES, usize::MAX)
             .enumerate()
             .par_bridge()
             .map(|(order, chunk)| Ok((order, tokenize(chunk?, tokenizer, &tally)?)))
@@ -122,30 +122,6 @@ impl Tokenized {
         tokens.par_iter_mut().for_each(|tokens| renumber(tokens, &numbers));
         Corpus { vocabulary, records, tokens }
     }
-}
-
-/// Groups documents into chunks of about [`CHUNK_BYTES`], and ends after the first error.
-fn chunks(
-    documents: impl Iterator<Item = Result<Document, Error>>,
-) -> impl Iterator<Item = Result<Vec<Document>, Error>> {
-    let mut remaining = Some(documents.fuse());
-    std::iter::from_fn(move || {
-        let (mut chunk, mut bytes) = (Vec::new(), 0);
-        while bytes < CHUNK_BYTES {
-            match remaining.as_mut()?.next() {
-                Some(Ok(document)) => {
-                    bytes += document.text.len() + size_of::<Document>();
-                    chunk.push(document);
-                }
-                Some(Err(error)) => {
-                    remaining = None;
-                    return Some(Err(error));
-                }
-                None => break,
-            }
-        }
-        (!chunk.is_empty()).then_some(Ok(chunk))
-    })
 }
 
 /// Numbers a chunk's tokens in a tally of its own, so the shared one is locked once a chunk.

@@ -10,6 +10,7 @@
 //! # Ok::<(), topicspace_corpus::Error>(())
 //! ```
 
+mod chunks;
 mod cooccurrence;
 mod corpus;
 mod counts;
@@ -19,6 +20,7 @@ mod read;
 mod tokenizer;
 mod vocabulary;
 
+pub use chunks::chunks;
 pub use corpus::Corpus;
 pub use counts::Counts;
 pub use document::{Document, Record};

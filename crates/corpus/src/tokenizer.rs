@@ -6,7 +6,7 @@ use tokenizers::normalizers::NFKC;
 use tokenizers::pipeline::{Normalize, PreTokenize, PreTokenizerScratch};
 use tokenizers::pre_tokenizers::{Whitespace, WhitespaceSplit};
 
-use crate::{Document, Error};
+use crate::{Document, Error, Vocabulary};
 
 /// How text becomes words.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -72,6 +72,15 @@ impl Tokenizer {
             TokenSettings { lowercase: true, .. } => compose(text).to_lowercase().into(),
             _ => compose(text),
         }
+    }
+
+    /// The numbers of the document's tokens that the vocabulary has, in reading order.
+    pub fn known_words(&self, document: &Document, known: &Vocabulary) -> Result<Vec<u32>, Error> {
+        let mut words = Vec::new();
+        self.split(document, &mut Default::default(), |token| {
+            words.extend(known.number(token).map(|number| number as u32));
+        })?;
+        Ok(words)
     }
 
     /// Calls `visit` with each token of the document, stop words and punctuation included.

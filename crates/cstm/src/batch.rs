@@ -46,6 +46,15 @@ impl Batch {
             .collect()
     }
 
+    /// An empty document's posterior is the prior, which needs no estimate.
+    pub(crate) fn with_prior_where_empty(
+        &self,
+        (mean, sd): (Tensor<2>, Tensor<2>),
+    ) -> (Tensor<2>, Tensor<2>) {
+        let empty = self.lengths.clone().equal_elem(0.0).unsqueeze_dim::<2>(1).expand(sd.dims());
+        (mean.mask_fill(empty.clone(), 0.0), sd.mask_fill(empty, 1.0))
+    }
+
     /// All the documents of `counts`, [`split`](Self::split) into batches.
     pub fn all(counts: &Counts, words: usize, device: &Device) -> Vec<Self> {
         Self::split(counts, &Vec::from_iter(0..counts.documents()), words, device)

@@ -116,6 +116,7 @@ impl<'a> Gibbs<'a> {
             ));
             self.model.set_concentration(self.concentration.value);
             tracing::debug!("alpha0 {:.1}", self.concentration.value);
+            run.progress.measure("α₀", self.concentration.value);
         }
         concentrations
     }
@@ -169,11 +170,7 @@ impl Block<'_> {
         }
     }
 
-    /// An empty document's posterior is the prior, which needs no estimate.
     fn mean_and_sd(self) -> Option<(Tensor<2>, Tensor<2>)> {
-        let (mean, sd) = self.moments?.mean_and_sd();
-        let empty =
-            self.batch.lengths.clone().equal_elem(0.0).unsqueeze_dim::<2>(1).expand(sd.dims());
-        Some((mean.mask_fill(empty.clone(), 0.0), sd.mask_fill(empty, 1.0)))
+        Some(self.batch.with_prior_where_empty(self.moments?.mean_and_sd()))
     }
 }

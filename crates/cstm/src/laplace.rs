@@ -3,6 +3,7 @@
 use burn::tensor::Tensor;
 use topicspace_mcmc::find_mode;
 
+use crate::model::Urns;
 use crate::{Batch, Cstm};
 
 /// Newton steps that reach the mode from the origin, to a fraction of a standard deviation.
@@ -27,7 +28,11 @@ impl<'a> Laplace<'a> {
 
     /// The standard deviation of each coordinate, judged at `vectors`.
     pub fn sd(&self, vectors: Tensor<2>, batch: &Batch) -> Tensor<2> {
-        let evidence = self.model.urns(vectors, batch).evidence(self.model.log_concentration.val());
+        self.sd_of(&self.model.urns(vectors, batch))
+    }
+
+    pub fn sd_of(&self, urns: &Urns) -> Tensor<2> {
+        let evidence = urns.evidence(self.model.log_concentration.val());
         (evidence * self.spread.clone() + 1.0).sqrt().recip()
     }
 

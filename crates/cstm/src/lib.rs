@@ -11,18 +11,22 @@ mod fit;
 #[cfg(test)]
 mod geweke;
 mod gibbs;
+mod infer;
 mod laplace;
 mod model;
+mod modes;
 mod perplexity;
 mod refine;
 mod sampler;
 mod settings;
+mod sketch;
 mod timed;
 mod word_walk;
 
 pub use batch::Batch;
 pub use draws::sample;
 pub use fit::{Posterior, Words, fit};
+pub use infer::infer;
 pub use model::{Cstm, CstmConfig};
 pub use perplexity::{Baselines, HeldOut, Perplexity};
 pub use settings::{CstmSettings, SamplerKind, SamplerSettings, Scale, Schedule, Start};

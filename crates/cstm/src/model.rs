@@ -54,8 +54,7 @@ impl Cstm {
     /// `log p(y | u) + log p(u)` of each document, less the prior's constant (Eq. 1, 8 and 11).
     /// `vectors` is `[n, d]`, with a row for each document of the batch, and the result `[n]`.
     pub fn forward(&self, vectors: Tensor<2>, batch: &Batch) -> Tensor<1> {
-        let log_prior = vectors.clone().square().sum_dim(1).squeeze_dim(1) * -0.5;
-        self.urns(vectors, batch).log_likelihood(self.log_concentration.val()) + log_prior
+        self.log_posterior(vectors.clone(), self.urns(vectors, batch))
     }
 
     /// The posterior of the batch's vectors, as a target for the samplers.
@@ -83,11 +82,26 @@ impl Cstm {
         self.log_concentration = Param::from_tensor(log_of(concentration, &self.log_base_measure));
     }
 
+    pub(crate) fn log_posterior(&self, vectors: Tensor<2>, urns: Urns) -> Tensor<1> {
+        let log_prior = vectors.square().sum_dim(1).squeeze_dim(1) * -0.5;
+        urns.log_likelihood(self.log_concentration.val()) + log_prior
+    }
+
     pub(crate) fn urns<'a>(&self, vectors: Tensor<2>, batch: &'a Batch) -> Urns<'a> {
         let (words, log_base) = (self.word_vectors.val(), self.log_base_measure.val());
-        let affinities = batch.pattern.dots(vectors.clone(), words.clone());
-        let log_weights = affinities + batch.pattern.spread_columns(log_base.clone());
-        Urns { batch, log_weights, log_totals: log_normalizer(vectors, words, log_base) }
+        self.urns_with(vectors.clone(), batch, log_normalizer(vectors, words, log_base))
+    }
+
+    /// The urns, given their `log Z(u)`.
+    pub(crate) fn urns_with<'a>(
+        &self,
+        vectors: Tensor<2>,
+        batch: &'a Batch,
+        log_totals: Tensor<1>,
+    ) -> Urns<'a> {
+        let affinities = batch.pattern.dots(vectors, self.word_vectors.val());
+        let log_weights = affinities + batch.pattern.spread_columns(self.log_base_measure.val());
+        Urns { batch, log_weights, log_totals }
     }
 
     /// The variance of each coordinate of ψ under G, `[1, d]`.

@@ -1,5 +1,6 @@
 //! The chains of a batch of documents, as the settings describe them.
 
+use burn::tensor::Tensor;
 use topicspace_mcmc::{Chains, Hmc, Kernel, RandomWalk, normal_rows};
 use topicspace_run::Run;
 
@@ -25,16 +26,28 @@ impl<'a> Sampler<'a> {
     /// Starts chain number `chain` of each document of the batch. A start near the mode lies
     /// `dispersion` times as far from it as a typical draw.
     pub fn start(&self, batch: &Batch, chain: usize, dispersion: f32) -> Chains {
-        let mut streams = batch.streams(self.run, "cstm chain", chain);
         let origin = self.laplace.origin(batch);
-        let noise = normal_rows(&mut streams, &origin);
-        let (start, sd) = match self.settings.start {
-            Start::Prior => (noise, self.laplace.sd(origin, batch)),
+        let normal = match self.settings.start {
+            Start::Prior => (origin.clone(), self.laplace.sd(origin, batch)),
+            Start::Mode => self.laplace.mode_and_sd(origin, batch),
+        };
+        self.start_near(normal, batch, chain, dispersion)
+    }
+
+    /// The same, given the normal approximation.
+    pub fn start_near(
+        &self,
+        (mode, sd): (Tensor<2>, Tensor<2>),
+        batch: &Batch,
+        chain: usize,
+        dispersion: f32,
+    ) -> Chains {
+        let mut streams = batch.streams(self.run, "cstm chain", chain);
+        let noise = normal_rows(&mut streams, &mode);
+        let start = match self.settings.start {
+            Start::Prior => noise,
             // The mode itself is no typical point: a first move from there is nearly always refused.
-            Start::Mode => {
-                let (mode, sd) = self.laplace.mode_and_sd(origin, batch);
-                (mode + noise * sd.clone() * dispersion, sd)
-            }
+            Start::Mode => mode + noise * sd.clone() * dispersion,
         };
         let width = self.settings.plain_width();
         let kernel: Box<dyn Kernel> = match self.settings.kind {

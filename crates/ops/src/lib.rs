@@ -14,6 +14,7 @@ mod negative_sampling;
 mod normalizer;
 mod rising;
 mod scatter;
+mod search;
 mod simd;
 mod sparse;
 
@@ -25,6 +26,7 @@ pub use linalg::{PrincipalAxes, TruncatedSvd, roots_and_inverses, symmetric_eige
 pub use negative_sampling::{NegativeSampling, Passage, Rates, Tables, negative_sampling_loss};
 pub use normalizer::log_normalizer;
 pub use rising::{log_rising_factorial, log_rising_factorial_slope};
+pub use search::largest_products;
 pub use sparse::{Pattern, Sparse};
 
 #[cfg(test)]

@@ -58,6 +58,9 @@ pub trait Progress: Sync {
 
     /// This many more steps are done. Any thread may call it.
     fn advance(&self, steps: usize);
+
+    /// The next value of a quantity that training watches, such as a loss.
+    fn measure(&self, _quantity: &str, _value: f64) {}
 }
 
 impl Progress for () {

@@ -10,7 +10,7 @@ mod weighting;
 mod words;
 
 pub use mutual::{Learned, fit_topics, learn_together, svd_vectors};
-pub use topics::{FittedTopics, Round, Topic, TopicLearner, TopicSettings, Topics};
+pub use topics::{FittedTopics, Round, ShareFinder, Topic, TopicLearner, TopicSettings, Topics};
 pub use weighting::TfIdf;
 pub use words::{
     Autoencoder, AutoencoderConfig, AutoencoderSettings, Decoder, DecoderKind, Guidance, Guide,

@@ -53,12 +53,13 @@ pub fn learn_together(
         tracing::debug!(
             "round {rounds}: reconstruction, weight decay, sparsity and guidance {losses:.5?}"
         );
+        run.progress.measure("Reconstruction loss", f64::from(losses[0]));
         word_vectors = trainer.model().word_vectors(&input);
         if let Some(learner) = &mut learner {
             if settings.feedback {
                 learner.set_word_vectors(word_vectors.clone());
             }
-            settled = topic_round(learner, rounds, topic_settings);
+            settled = topic_round(learner, rounds, topic_settings, run);
         }
     }
     let autoencoder = trainer.model();
@@ -121,7 +122,7 @@ fn settle(
     run.progress.begin("Learning the topics", left + 1);
     while !settled && done < settings.rounds {
         done += 1;
-        settled = topic_round(&mut learner, done, settings);
+        settled = topic_round(&mut learner, done, settings, run);
         run.progress.advance(1);
     }
     let topics = learner.finish();
@@ -130,8 +131,15 @@ fn settle(
 }
 
 /// Makes round number `number` of the topic half, and says whether the topics have settled.
-fn topic_round(learner: &mut TopicLearner, number: usize, settings: &TopicSettings) -> bool {
+fn topic_round(
+    learner: &mut TopicLearner,
+    number: usize,
+    settings: &TopicSettings,
+    run: &Run,
+) -> bool {
     let Round { bound, change } = learner.round();
     tracing::debug!("round {number}: bound {bound:.5} for each token, topic change {change:.4}");
+    run.progress.measure("Topic bound", bound);
+    run.progress.measure("Topic change", f64::from(change));
     change < settings.tolerance
 }

@@ -2,7 +2,7 @@
 
 use burn::tensor::{Device, Tensor};
 use topicspace_corpus::Counts;
-use topicspace_ops::{Sparse, unit_rows};
+use topicspace_ops::{Sparse, matrix, unit_rows};
 
 /// A word that has occurred once is likely to recur, so its repeats say less.
 pub(crate) fn damped(count: u32) -> f32 {
@@ -40,6 +40,11 @@ impl<'a> TfIdf<'a> {
         Self { counts, weights }
     }
 
+    /// The same weights for other documents.
+    pub fn of(self, counts: &Counts) -> TfIdf<'_> {
+        TfIdf::with_weights(counts, self.weights)
+    }
+
     /// Each word's weight.
     pub fn weights(&self) -> &[f32] {
         &self.weights
@@ -61,10 +66,17 @@ impl<'a> TfIdf<'a> {
 
     /// The direction from the corpus's mean word vector to each document's: `[V, d]` to `[N, d]`.
     pub fn directions(&self, word_vectors: Tensor<2>) -> Tensor<2> {
-        let (documents, words) = (self.matrix(&word_vectors.device()), unit_rows(word_vectors));
-        let totals = documents.pattern().row_sums(documents.values()).unsqueeze_dim::<2>(1);
-        let sums = documents.matmul(words);
-        let mean = sums.clone().sum_dim(0) / totals.clone().sum_dim(0).clamp_min(f32::MIN_POSITIVE);
-        unit_rows(sums - totals * mean)
+        unit_rows(self.matrix(&word_vectors.device()).matmul(self.centred(word_vectors)))
+    }
+
+    /// The word vectors `[V, d]` at length 1, less their weighted mean over the corpus.
+    pub fn centred(&self, word_vectors: Tensor<2>) -> Tensor<2> {
+        let mut totals = vec![0.0; self.weights.len()];
+        let entries = (0..self.counts.documents()).flat_map(|document| self.row(document));
+        entries.for_each(|(word, weight)| totals[word as usize] += f64::from(weight));
+        let all = totals.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+        let shares = totals.iter().map(|total| (total / all) as f32).collect();
+        let words = unit_rows(word_vectors);
+        words.clone() - matrix(shares, [1, totals.len()], &words.device()).matmul(words)
     }
 }

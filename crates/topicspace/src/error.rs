@@ -52,6 +52,15 @@ pub enum Error {
     UnknownDocument { id: String, near: Vec<String> },
 
     #[error(
+        "{word:?} is not in the vocabulary, which leaves out stop words and rare words; \
+         the nearest spellings are {near:?}"
+    )]
+    UnknownWord { word: String, near: Vec<String> },
+
+    #[error("{0} has no word that the model knows")]
+    NoKnownWord(String),
+
+    #[error(
         "no token of a known word is held out; give text in the model's vocabulary, or a larger --holdout"
     )]
     NothingHeldOut,

@@ -2,7 +2,6 @@ use burn::tensor::{Device, Tensor};
 use topicspace_corpus::Corpus;
 use topicspace_ops::{Sparse, TruncatedSvd, unit_rows};
 use topicspace_run::{Run, standard_normal};
-use topicspace_tmsa::TfIdf;
 
 use crate::{Matrix, Model, Result};
 
@@ -17,8 +16,7 @@ impl Model {
         if corpus.records().is_empty() {
             return Err(topicspace_corpus::Error::NoWords.into());
         }
-        let fitted = TfIdf::new(&self.counts, self.words.vocabulary.len(), 1.0);
-        Ok(TfIdf::with_weights(&corpus.counts(), fitted.weights().to_vec()).matrix(device))
+        Ok(self.weighting().of(&corpus.counts()).matrix(device))
     }
 
     /// The fitted documents' features for a classifier, `[N, 2d + K]`. No label goes into them.
@@ -27,8 +25,7 @@ impl Model {
     /// the leading singular directions of its own words, which keep detail, and the roots of its
     /// topic shares.
     pub fn document_features(&self, run: &Run) -> Result<Matrix> {
-        let ([words, dim], device) = (self.words.vectors.shape(), &run.device);
-        let weighting = TfIdf::new(&self.counts, words, 1.0);
+        let (weighting, dim, device) = (self.weighting(), self.settings.dim, &run.device);
         let (documents, mut random) = (weighting.matrix(device), run.stream("features", &[]));
         let unscaled = Tensor::ones([self.records.len()], device);
         let svd = TruncatedSvd::of(&documents, unscaled, dim, standard_normal(&mut random));

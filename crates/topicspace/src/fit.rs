@@ -9,6 +9,7 @@ use topicspace_mcmc::Tally;
 use topicspace_run::Run;
 use topicspace_tmsa::{FittedTopics, TopicSettings, fit_topics, learn_together, svd_vectors};
 
+use crate::curves::Recorder;
 use crate::modules::WordParameters;
 use crate::{
     DocumentSpace, Error, Matrix, Model, Result, SamplingSummary, Settings, TopicSpace, WordSpace,
@@ -23,6 +24,8 @@ pub fn fit(
     settings: &Settings,
     run: &Run,
 ) -> Result<Model> {
+    let recorder = Recorder::new(run.progress);
+    let run = &run.clone().with_progress(&recorder);
     let mut corpus = read(documents.into_iter(), settings)?;
     let mut counts = corpus.counts();
     // Before any tokens are held out, which would make copies of a document differ.
@@ -76,6 +79,7 @@ pub fn fit(
         held_out,
         topic_space,
         document_space,
+        curves: recorder.curves(),
     })
 }
 

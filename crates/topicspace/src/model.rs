@@ -1,13 +1,13 @@
 use burn::tensor::Device;
 use serde::{Deserialize, Serialize};
-use topicspace_corpus::{Corpus, Counts, Document, Record, Vocabulary};
+use topicspace_corpus::{Corpus, Counts, Document, Record, TokenSettings, Vocabulary};
 use topicspace_cstm::{Cstm, SamplerSettings, Schedule};
 use topicspace_mcmc::{Draws, Mixing};
 use topicspace_ops::vector;
 use topicspace_run::Run;
 
 use crate::modules::WordParameters;
-use crate::{Error, Matrix, Result, Settings, TopicSpace};
+use crate::{Curve, Error, Matrix, Result, Settings, TopicSpace};
 
 /// A vector for each word of a vocabulary.
 #[derive(Debug, Clone, PartialEq)]
@@ -72,6 +72,7 @@ pub struct Model {
     pub(crate) held_out: Option<Counts>,
     pub(crate) topic_space: Option<TopicSpace>,
     pub(crate) document_space: Option<DocumentSpace>,
+    pub(crate) curves: Vec<Curve>,
 }
 
 impl Model {
@@ -100,22 +101,15 @@ impl Model {
         &self.counts
     }
 
+    /// The losses and other quantities that the fit measured on its way.
+    pub fn curves(&self) -> &[Curve] {
+        &self.curves
+    }
+
     /// The documents with no word in the vocabulary. Their posterior is the prior.
     pub fn empty_documents(&self) -> impl Iterator<Item = &Record> {
         let is_empty = |&(document, _): &(usize, _)| self.counts.words(document).is_empty();
         self.records.iter().enumerate().filter(is_empty).map(|(_, record)| record)
-    }
-
-    /// The position of the document with this id.
-    pub fn document(&self, id: &str) -> Result<usize> {
-        self.records.iter().position(|record| record.id == id).ok_or_else(|| {
-            let mut ids: Vec<_> = self.records.iter().map(|record| &record.id).collect();
-            ids.sort_by_cached_key(|other| strsim::levenshtein(id, other));
-            Error::UnknownDocument {
-                id: id.into(),
-                near: ids.into_iter().take(3).cloned().collect(),
-            }
-        })
     }
 
     /// The CSTM and its posterior.
@@ -139,8 +133,7 @@ impl Model {
         documents: impl IntoIterator<Item = Result<Document, topicspace_corpus::Error>, IntoIter: Send>,
         pretokenized: bool,
     ) -> Result<Corpus> {
-        let mut tokens = self.settings.tokens.clone();
-        tokens.pretokenized |= pretokenized;
+        let tokens = self.token_settings(pretokenized);
         Ok(Corpus::with_vocabulary(documents, &tokens, self.words.vocabulary.clone())?)
     }
 
@@ -156,6 +149,11 @@ impl Model {
         self.check_vocabulary(corpus)?;
         let model = self.cstm(&run.device)?;
         Ok(topicspace_cstm::sample(&model, &corpus.counts(), chains, settings, run)?)
+    }
+
+    pub(crate) fn token_settings(&self, pretokenized: bool) -> TokenSettings {
+        let fitted = self.settings.tokens.clone();
+        TokenSettings { pretokenized: pretokenized || fitted.pretokenized, ..fitted }
     }
 
     pub(crate) fn check_vocabulary(&self, corpus: &Corpus) -> Result<()> {

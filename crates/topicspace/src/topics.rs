@@ -1,7 +1,8 @@
 //! A model's topics.
 
-use burn::tensor::Device;
-use topicspace_ops::vector;
+use burn::tensor::activation::softmax;
+use burn::tensor::{Device, Tensor};
+use topicspace_ops::{select_rows, vector};
 use topicspace_tmsa::{Topic, Topics};
 
 use crate::{Error, Matrix, Model, Result};
@@ -42,6 +43,13 @@ impl Model {
     /// A topic's top words, the best first.
     pub fn top_words<'a>(&'a self, topic: &'a Topic) -> impl Iterator<Item = &'a str> {
         topic.words.iter().map(|&word| self.words.vocabulary.word(word as usize))
+    }
+
+    /// The share of each of these words' uses that goes to each topic, `[n, K]`.
+    pub(crate) fn word_shares(&self, words: &[u32], device: &Device) -> Result<Tensor<2>> {
+        let sizes = self.topic_space()?.topics.iter().map(|topic| topic.share.max(1e-12).ln());
+        let log_lifts = select_rows(self.topics(device)?.forward(), words);
+        Ok(softmax(log_lifts + vector(sizes.collect(), device).unsqueeze(), 1))
     }
 
     /// The topics as a Burn module on a device.

@@ -8,7 +8,7 @@ use topicspace::eval::Scores;
 use topicspace::{Classifier, Model, Predictions, Trained};
 
 use super::Context;
-use crate::flags::InputFlags;
+use crate::flags::{InputFlags, spare_model};
 use crate::print;
 
 #[derive(Subcommand)]
@@ -54,9 +54,7 @@ impl Classify {
 }
 
 fn train(model: &Path, input: &InputFlags, output: &Path, context: &Context) -> Result<()> {
-    let is_model =
-        output.canonicalize().is_ok_and(|output| Some(output) == model.canonicalize().ok());
-    ensure!(!is_model, "{} is the model; choose another name for the output", output.display());
+    spare_model(model, output)?;
     input.check_output(output)?;
     let Trained { classifier, validation, examples, skipped, .. } =
         Model::load(model)?.train_classifier(input.documents(), &context.run()?)?;
@@ -80,12 +78,12 @@ fn print_predictions(predictions: &Predictions, classes: &[String]) -> io::Resul
         // Eight places are all that an `f32` holds, and more would be noise.
         let rounded =
             predictions.probabilities.row(at).iter().map(|&p| (f64::from(p) * 1e8).round() / 1e8);
-        print::line(json!({
+        print::line(print::json(&json!({
             "id": record.id,
             "label": classes[predictions.classes[at]],
             "probabilities": Value::from_iter(classes.iter().zip(rounded)),
             "known_tokens": predictions.known_tokens[at],
-        }))
+        }))?)
     })
 }
 

@@ -1,10 +1,10 @@
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
 use serde_json::json;
-use topicspace::{Settings, demo};
+use topicspace::{Document, Settings, demo};
 
 use super::Context;
 use super::topics::{Shown, print_table};
@@ -25,10 +25,12 @@ impl Demo {
         let run = context.run()?;
         let documents = demo::documents(DOCUMENTS, run.seed);
         let (corpus_path, model_path) =
-            (self.output.join("demo.jsonl"), self.output.join("demo.model"));
+            (self.output.join("demo.csv"), self.output.join("demo.model"));
         topicspace::create_folder(&self.output)?;
-        topicspace::write_atomically(&corpus_path, |out| {
-            documents.iter().try_for_each(|document| writeln!(out, "{}", json!(document)))
+        write_table(&corpus_path, &documents)?;
+        let new = demo::documents(demo::subjects().len(), run.seed.wrapping_add(1));
+        topicspace::write_atomically(&self.output.join("new.txt"), |out| {
+            new.iter().try_for_each(|document| writeln!(out, "{}", document.text))
         })?;
         let mut settings = Settings { dim: DIM, ..Settings::default() };
         settings.topics.count = Some(demo::subjects().len());
@@ -59,8 +61,20 @@ impl Demo {
             print::table(&["id", "subject", "most related words"], rows)?;
             print::line(format_args!(
                 "\nTry next:\n\n  topicspace topics {model}\n  topicspace keywords {model} 3\n  \
+                 topicspace similar {model} soup\n  topicspace report {model} -o demo.html\n  \
                  topicspace fit {corpus} -o my.model    # or your own CSV, JSON Lines or text file"
             ))
         })
     }
+}
+
+fn write_table(path: &Path, documents: &[Document]) -> topicspace::Result<()> {
+    topicspace::write_atomically(path, |out| {
+        let mut table = csv::Writer::from_writer(out);
+        table.write_record(["id", "label", "text"])?;
+        for Document { record, text } in documents {
+            table.write_record([&record.id, record.class().unwrap_or_default(), text])?;
+        }
+        table.flush()
+    })
 }

@@ -3,8 +3,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use serde_json::json;
-use topicspace::corpus::Record;
+use serde::Serialize;
 use topicspace::{Keyword, Model};
 
 use super::Context;
@@ -20,6 +19,9 @@ pub struct Keywords {
     /// Take every document
     #[arg(long, conflicts_with = "ids")]
     all: bool,
+    /// Take this text instead of a fitted document
+    #[arg(long, conflicts_with_all = ["ids", "all"])]
+    text: Option<String>,
     /// Words to show at each end of the ranking
     #[arg(long, value_name = "N", default_value_t = 15, value_parser = clap::value_parser!(u32).range(1..))]
     top: u32,
@@ -28,6 +30,10 @@ pub struct Keywords {
 impl Keywords {
     pub fn run(self, context: &Context) -> Result<()> {
         let model = Model::load(&self.model)?;
+        if let Some(text) = &self.text {
+            let keywords = model.keywords_of(text, self.top as usize, &context.run()?)?;
+            return context.show(&keywords, || print_keywords(&keywords));
+        }
         let documents = match (self.all, self.ids.is_empty()) {
             (true, _) => (0..model.records().len()).collect(),
             (_, true) => vec![0],
@@ -36,22 +42,28 @@ impl Keywords {
         for document in documents {
             let keywords = model.keywords(document, self.top as usize)?;
             let record = &model.records()[document];
-            let json = json!({
-                "id": record.id,
-                "title": record.title,
-                "known_tokens": model.counts().length(document),
-                "most_related": keywords.most_related,
-                "least_related": keywords.least_related,
-            });
-            context.show(json, || print_keywords(record, &keywords))?;
+            let (id, title) = (&record.id, record.title.as_deref());
+            let known_tokens = model.counts().length(document);
+            context.show(Row { id, title, known_tokens, keywords: &keywords }, || {
+                let title = title.map(|title| format!(": {title}")).unwrap_or_default();
+                print::line(print::inert(&format!("Document {id}{title}")))?;
+                print_keywords(&keywords)
+            })?;
         }
         Ok(())
     }
 }
 
-fn print_keywords(record: &Record, keywords: &topicspace::Keywords) -> io::Result<()> {
-    let title = record.title.as_ref().map(|title| format!(": {title}")).unwrap_or_default();
-    print::line(print::inert(&format!("Document {}{title}", record.id)))?;
+#[derive(Serialize)]
+struct Row<'a> {
+    id: &'a str,
+    title: Option<&'a str>,
+    known_tokens: u64,
+    #[serde(flatten)]
+    keywords: &'a topicspace::Keywords<'a>,
+}
+
+fn print_keywords(keywords: &topicspace::Keywords) -> io::Result<()> {
     if keywords.most_related.is_empty() {
         return print::line("It has no known word, and so no keywords.\n");
     }

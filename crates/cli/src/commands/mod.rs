@@ -8,9 +8,12 @@ mod embed;
 mod eval;
 mod export;
 mod fit;
+mod infer;
 mod info;
 mod keywords;
+mod report;
 mod sample;
+mod similar;
 mod topics;
 
 use anyhow::Result;
@@ -37,6 +40,14 @@ pub enum Command {
     Topics(topics::Topics),
     /// Show a document's most and least related words
     Keywords(keywords::Keywords),
+    /// Find the nearest words, documents or topics to a word, a document or a text
+    Similar(similar::Similar),
+    /// Answer "A is to B as C is to what?"
+    Analogy(similar::Analogy),
+    /// Print new documents' vectors, topic shares and keywords as JSON Lines
+    Infer(infer::Infer),
+    /// Write one HTML page of the topics, and a map of the words and documents
+    Report(report::Report),
     /// Draw documents' vectors from their posterior under a fitted model
     Sample(sample::Sample),
     /// Run the samplers side by side, and chart how they do
@@ -48,7 +59,7 @@ pub enum Command {
     Classify(classify::Classify),
     /// Describe a model
     Info(info::Info),
-    /// Write a model as NumPy arrays and text files
+    /// Write a model as NumPy arrays, word2vec files and CSV tables
     Export(export::Export),
     /// List the backends, and whether each can be used
     Backends,
@@ -62,6 +73,10 @@ impl Command {
             Self::Embed(command) => command.run(context),
             Self::Topics(command) => command.run(context),
             Self::Keywords(command) => command.run(context),
+            Self::Similar(command) => command.run(context),
+            Self::Analogy(command) => command.run(context),
+            Self::Infer(command) => command.run(context),
+            Self::Report(command) => command.run(context),
             Self::Sample(command) => command.run(context),
             Self::Compare(command) => command.run(context),
             Self::Eval(command) => command.run(context),
@@ -92,11 +107,7 @@ impl Context<'_> {
         for_people: impl FnOnce() -> std::io::Result<()>,
     ) -> Result<()> {
         self.display.clear();
-        Ok(if self.global.json {
-            print::line(serde_json::to_string(&json)?)
-        } else {
-            for_people()
-        }?)
+        Ok(if self.global.json { print::line(print::json(&json)?) } else { for_people() }?)
     }
 }
 

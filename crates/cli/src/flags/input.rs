@@ -57,16 +57,23 @@ impl InputFlags {
     }
 }
 
+/// Fails if writing `output` would replace the model that is being read.
+pub fn spare_model(model: &Path, output: &Path) -> Result<()> {
+    let is_model = output.canonicalize().is_ok_and(|it| Some(it) == model.canonicalize().ok());
+    ensure!(!is_model, "{} is the model; choose another name for the output", output.display());
+    Ok(())
+}
+
 /// A fitted model, and documents to read as it does.
 #[derive(Args)]
 pub struct ModelInputFlags {
     /// A file that `fit` wrote. It decides how the documents are tokenised
-    model: PathBuf,
+    pub model: PathBuf,
     #[command(flatten)]
-    input: InputFlags,
+    pub input: InputFlags,
     /// Split on white space only, whatever the model does
     #[arg(long, help_heading = "Reading")]
-    pretokenized: bool,
+    pub pretokenized: bool,
 }
 
 impl ModelInputFlags {

@@ -12,16 +12,40 @@ use rayon::prelude::*;
 use topicspace_corpus::Counts;
 use topicspace_ops::{Sparse, digamma, log_gamma, to_vec};
 
-use super::TopicSettings;
+use super::{TopicSettings, Topics};
 
 /// Documents in a block, whose tensors then stay in the cache between updates.
 const BLOCK: usize = 512;
+/// Updates of the documents' shares from an even start.
+pub(super) const FIRST_UPDATES: usize = 20;
 /// Logarithms of factors are held above this, so that no product of two is 0 or subnormal.
 const LOG_FLOOR: f32 = -30.0;
 
 /// `β_kw / b_w` for each word and topic, `[V, K]`, from its logarithm.
 pub(super) fn lifts(log_lifts: Tensor<2>) -> Tensor<2> {
     log_lifts.clamp_min(LOG_FLOOR).exp()
+}
+
+/// Finds new documents' shares of fixed topics, just as a fit finds its own documents'.
+#[derive(Debug, Clone)]
+pub struct ShareFinder {
+    lifts: Tensor<2>,
+    settings: TopicSettings,
+}
+
+impl ShareFinder {
+    /// For topics that were learned under these settings.
+    pub fn new(topics: &Topics, settings: &TopicSettings) -> Self {
+        Self { lifts: lifts(topics.forward()), settings: settings.clone() }
+    }
+
+    /// The shares of one or more documents, `[n, K]`. They are even for one with no word.
+    pub fn shares(&self, counts: &Counts) -> Tensor<2> {
+        let mut beliefs =
+            Beliefs::new(counts, self.lifts.dims(), &self.settings, &self.lifts.device());
+        beliefs.update(&self.lifts, FIRST_UPDATES);
+        beliefs.shares()
+    }
 }
 
 /// What is believed of each document's shares.

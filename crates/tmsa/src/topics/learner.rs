@@ -8,12 +8,11 @@ use topicspace_ops::{PrincipalAxes, Sparse, matrix, roots_and_inverses, to_vec, 
 use topicspace_run::{InvalidSetting, Run, check};
 
 use super::clusters::clusters;
-use super::documents::{Beliefs, assigned_counts, lifts};
+use super::documents::{Beliefs, FIRST_UPDATES, assigned_counts, lifts};
 use super::summary::summarize;
 use super::{FittedTopics, TopicSettings, Topics};
 
-/// Updates of the documents' shares from an even start, and in each later round.
-const FIRST_UPDATES: usize = 20;
+/// Updates of the documents' shares in each round.
 const ROUND_UPDATES: usize = 3;
 const NEWTON_STEPS: usize = 8;
 /// With damping, no document weighs more than this many of median length.

@@ -8,6 +8,7 @@ mod model;
 mod settings;
 mod summary;
 
+pub use documents::ShareFinder;
 pub use learner::{Round, TopicLearner};
 pub use model::Topics;
 pub use settings::TopicSettings;

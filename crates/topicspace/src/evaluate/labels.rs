@@ -3,7 +3,6 @@ use serde::Serialize;
 use topicspace_eval::{FOLDS, cross_validate, paired_t_test};
 use topicspace_ops::{select_rows, unit_rows};
 use topicspace_run::Run;
-use topicspace_tmsa::TfIdf;
 
 use crate::{Error, Model, Result};
 
@@ -32,8 +31,7 @@ impl Model {
         if rows.is_empty() {
             return Err(too_few());
         }
-        let weighting = TfIdf::new(&self.counts, self.words.vocabulary.len(), 1.0);
-        let mean_word = weighting.directions(self.words.vectors.to_tensor(&run.device));
+        let mean_word = self.weighting().directions(self.words.vectors.to_tensor(&run.device));
         let mut sets = vec![("mean word vector", mean_word.clone())];
         if let Some(space) = &self.document_space {
             let vectors = unit_rows(space.means.to_tensor(&run.device));

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use topicspace_corpus::Tokenizer;
 use topicspace_eval::{Covered, analogy_accuracy, word_similarity};
 use topicspace_run::Run;
 
@@ -30,16 +29,6 @@ impl Model {
             Some(a.zip(b).zip(c.zip(d)).map(|((a, b), (c, d))| [a, b, c, d]))
         })?;
         Ok(analogy_accuracy(self.words.vectors.to_tensor(&run.device), &questions))
-    }
-
-    /// Looks a word up as the model's tokenizer would write it, or else in lower case.
-    fn word_numbers(&self) -> Result<impl Fn(&str) -> Option<u32>> {
-        let (tokenizer, vocabulary) =
-            (Tokenizer::new(&self.settings.tokens)?, &self.words.vocabulary);
-        Ok(move |word: &str| {
-            let number = vocabulary.number(&tokenizer.normalize(word));
-            number.or_else(|| vocabulary.number(&word.to_lowercase())).map(|number| number as u32)
-        })
     }
 }
 

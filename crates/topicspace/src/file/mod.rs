@@ -13,7 +13,7 @@ use topicspace_tmsa::Topic;
 
 use crate::modules::WordParameters;
 use crate::{
-    DocumentSpace, Error, Model, Result, SamplingSummary, Settings, TopicSpace, WordVectors,
+    Curve, DocumentSpace, Error, Model, Result, SamplingSummary, Settings, TopicSpace, WordVectors,
 };
 pub use atomic::{check_writable, create_folder, write_atomically};
 use container::{Reader, Writer};
@@ -35,6 +35,7 @@ struct Description<'a> {
     documents: Cow<'a, [Record]>,
     topics: Option<Cow<'a, [Topic]>>,
     cstm: Option<SamplingSummary>,
+    curves: Cow<'a, [Curve]>,
 }
 
 impl Model {
@@ -47,6 +48,7 @@ impl Model {
             documents: Cow::Borrowed(&self.records),
             topics: self.topic_space.as_ref().map(|space| Cow::Borrowed(&space.topics[..])),
             cstm: self.document_space.as_ref().map(|space| space.summary.clone()),
+            curves: Cow::Borrowed(&self.curves),
         };
         write_atomically(path.as_ref(), |out| {
             let description = serde_json::to_vec(&description)?;
@@ -131,6 +133,7 @@ impl Model {
             held_out: file.has("held_out.offsets").then(|| counts("held_out")).transpose()?,
             topic_space: description.topics.map(topic_space).transpose()?,
             document_space: description.cstm.map(document_space).transpose()?,
+            curves: description.curves.into_owned(),
         })
     }
 }

@@ -1,20 +1,25 @@
-//! Plain files for other tools: NumPy arrays, lists of words, and word2vec's formats.
+//! Plain files for other tools.
+
+mod npy;
+mod tables;
+mod word2vec;
 
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
-use flate2::Compression;
-use flate2::write::GzEncoder;
-use rayon::prelude::*;
-use topicspace_mcmc::Draws;
 use topicspace_run::Run;
 
 use crate::{Error, Matrix, Model, Result, WordVectors, create_folder, write_atomically};
+pub use npy::save_draws;
+use npy::write_npy;
 
 enum Content<'a> {
     Lines(Vec<&'a str>),
     Array(Vec<usize>, &'a [f32]),
     Json(Vec<Vec<&'a str>>),
+    Word2Vec { words: &'a WordVectors, binary: bool },
+    TopicTable(&'a Model),
+    DocumentTable(&'a Model),
 }
 
 impl<'a> From<&'a Matrix> for Content<'a> {
@@ -43,6 +48,10 @@ impl Model {
         let files = [
             ("vocabulary.txt", Some(Content::Lines(self.words.vocabulary.words().collect()))),
             ("word_vectors.npy", Some((&self.words.vectors).into())),
+            ("word2vec.txt", Some(Content::Word2Vec { words: &self.words, binary: false })),
+            ("word2vec.bin", Some(Content::Word2Vec { words: &self.words, binary: true })),
+            ("topic_table.csv", topics.map(|_| Content::TopicTable(self))),
+            ("document_table.csv", Some(Content::DocumentTable(self))),
             ("document_ids.txt", Some(Content::Lines(ids))),
             ("document_features.npy", Some((&features).into())),
             ("topics.json", top_words.map(|words| Content::Json(words.collect()))),
@@ -79,6 +88,9 @@ impl Content<'_> {
             Self::Lines(lines) => lines.iter().try_for_each(|line| writeln!(out, "{line}")),
             Self::Json(lists) => Ok(serde_json::to_writer(out, lists)?),
             Self::Array(shape, values) => write_npy(out, shape, values),
+            Self::Word2Vec { words, binary } => words.write_word2vec(out, *binary),
+            Self::TopicTable(model) => tables::write_topics(model, out),
+            Self::DocumentTable(model) => tables::write_documents(model, out),
         }
     }
 }
@@ -87,63 +99,5 @@ fn remove_if_present(path: &Path) -> Result<()> {
     match std::fs::remove_file(path) {
         Err(error) if error.kind() != ErrorKind::NotFound => Err(Error::writing(path)(error)),
         _ => Ok(()),
-    }
-}
-
-/// Writes draws as a NumPy array `[chains, draws, documents, d]`.
-pub fn save_draws(draws: &Draws, path: impl AsRef<Path>) -> Result<()> {
-    write_atomically(path.as_ref(), |out| write_npy(out, &draws.shape, &draws.values))
-}
-
-/// NumPy's format 1.0: a magic string, and a header padded so that the data starts aligned.
-fn write_npy(out: &mut dyn Write, shape: &[usize], values: &[f32]) -> io::Result<()> {
-    const MAGIC: &[u8] = b"\x93NUMPY\x01\x00";
-    let shape: String = shape.iter().map(|length| format!("{length},")).collect();
-    let header = format!("{{'descr': '<f4', 'fortran_order': False, 'shape': ({shape})}}");
-    let before = MAGIC.len() + size_of::<u16>();
-    let width = (before + header.len() + 1).next_multiple_of(64) - before - 1;
-    out.write_all(MAGIC)?;
-    out.write_all(&(width as u16 + 1).to_le_bytes())?;
-    writeln!(out, "{header:width$}")?;
-    out.write_all(bytemuck::cast_slice(values))
-}
-
-impl WordVectors {
-    /// Writes word2vec's binary format if the name ends in `.bin`, and otherwise its text format.
-    /// A further `.gz` compresses it.
-    pub fn save_word2vec(&self, path: impl AsRef<Path>) -> Result<()> {
-        let name = path.as_ref().to_string_lossy().to_lowercase();
-        let binary = name.trim_end_matches(".gz").ends_with(".bin");
-        write_atomically(path.as_ref(), |out| {
-            if !name.ends_with(".gz") {
-                return self.write_word2vec(out, binary);
-            }
-            let mut compressed = GzEncoder::new(out, Compression::fast());
-            self.write_word2vec(&mut compressed, binary)?;
-            compressed.try_finish()
-        })
-    }
-
-    fn write_word2vec(&self, out: &mut dyn Write, binary: bool) -> io::Result<()> {
-        let record = |word: usize| -> io::Result<Vec<u8>> {
-            let (mut bytes, vector) =
-                (Vec::from(self.vocabulary.word(word)), self.vectors.row(word));
-            if binary {
-                bytes.push(b' ');
-                bytes.extend_from_slice(bytemuck::cast_slice(vector));
-            } else {
-                vector.iter().try_for_each(|value| write!(bytes, " {value}"))?;
-            }
-            bytes.push(b'\n');
-            Ok(bytes)
-        };
-        let [words, dim] = self.vectors.shape();
-        writeln!(out, "{words} {dim}")?;
-        for first in (0..words).step_by(4096) {
-            let records: Vec<_> =
-                (first..words.min(first + 4096)).into_par_iter().map(record).collect();
-            records.into_iter().try_for_each(|record| out.write_all(&record?))?;
-        }
-        Ok(())
     }
 }

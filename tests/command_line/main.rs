@@ -2,67 +2,16 @@
 
 #![cfg(feature = "cli")]
 
-use std::fs::{self, File};
-use std::process::{Command, Output, Stdio};
+mod queries;
+mod shell;
+
+use std::fs::File;
+use std::process::Stdio;
 
 use serde_json::{Value, json};
-use tempfile::TempDir;
 use topicspace::{Backend, Model, demo};
 
-const FIT: &str = "fit corpus.jsonl --dim 8 --epochs 5 --draws 8 --warmup 4";
-
-/// A folder that holds `corpus.jsonl`, in which commands run.
-struct Shell(TempDir);
-
-impl Shell {
-    fn new(documents: usize) -> Self {
-        let shell = Self(tempfile::tempdir().unwrap());
-        let lines = demo::documents(documents, 0)
-            .into_iter()
-            .map(|document| format!("{}\n", json!(document)));
-        shell.write("corpus.jsonl", &String::from_iter(lines));
-        shell
-    }
-
-    fn write(&self, name: &str, text: &str) {
-        fs::write(self.0.path().join(name), text).unwrap();
-    }
-
-    fn read(&self, name: &str) -> Vec<u8> {
-        fs::read(self.0.path().join(name)).unwrap()
-    }
-
-    fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_topicspace"));
-        command.args(line.split(' ')).current_dir(self.0.path());
-        command
-    }
-
-    #[track_caller]
-    fn run(&self, line: &str) -> String {
-        let Output { status, stdout, stderr } = self.command(line).output().unwrap();
-        assert!(status.success(), "{line}: {}", String::from_utf8_lossy(&stderr));
-        String::from_utf8(stdout).unwrap()
-    }
-
-    #[track_caller]
-    fn json(&self, line: &str) -> Value {
-        serde_json::from_str(&self.run(&format!("{line} --json"))).unwrap()
-    }
-
-    /// A NumPy file's header and values.
-    fn array(&self, name: &str) -> (String, Vec<f32>) {
-        let bytes = self.read(name);
-        let start = 10 + usize::from(u16::from_le_bytes([bytes[8], bytes[9]]));
-        assert!(
-            bytes.starts_with(b"\x93NUMPY\x01\x00") && start % 64 == 0 && bytes[start - 1] == b'\n'
-        );
-        (
-            String::from_utf8(bytes[10..start].into()).unwrap(),
-            bytemuck::pod_collect_to_vec(&bytes[start..]),
-        )
-    }
-}
+use shell::{FIT, Shell};
 
 #[test]
 fn the_demo_runs_and_so_do_the_commands_that_it_suggests() {
@@ -253,12 +202,7 @@ fn a_classifier_learns_from_training_rows_only_and_keeps_a_rare_class() {
         shell.json("classify predict c unseen.jsonl --scores")["macro_f1"].as_f64().unwrap() > 0.9
     );
     shell.write("new.txt", "A gluon.\nzzzz\n");
-    let rows = Vec::from_iter(
-        shell
-            .run("classify predict c new.txt")
-            .lines()
-            .map(|line| serde_json::from_str::<Value>(line).unwrap()),
-    );
+    let rows = shell.json_lines("classify predict c new.txt");
     assert_eq!(
         json!([rows[0]["id"], rows[0]["label"], rows[1]["known_tokens"]]),
         json!(["1", "physics", 0])
@@ -352,13 +296,16 @@ fn bad_input_gets_one_clear_message_and_spares_the_model() {
         ("compare m corpus.jsonl -o d --seconds 0", "--seconds"),
         ("info corpus.jsonl", "corpus.jsonl is not a topicspace model"),
         ("keywords m 400", "the nearest ids are [\"40\""),
+        ("similar m suop", "the nearest spellings are [\"soup\""),
+        ("similar m --text zzzz", "no word that the model knows"),
+        ("analogy m soup bread zzzz", "\"zzzz\" is not in the vocabulary"),
+        ("report m -o m", "is the model"),
+        ("infer m corpus.jsonl --draws 0", "--draws"),
         ("sample m corpus.jsonl -o d --chains 1000 --draws 1000000", "the limit is 8"),
     ];
     for (line, expected) in cases {
-        let output = shell.command(line).arg("--quiet").output().unwrap();
-        let message = String::from_utf8(output.stderr).unwrap();
-        assert!(message.contains(expected) && message.lines().count() == 1, "{line}: {message}");
-        assert_eq!((output.status.code(), output.stdout.len()), (Some(1), 0), "{line}");
+        let message = shell.refusal(line);
+        assert!(message.contains(expected), "{line}: {message}");
     }
     assert!(shell.read("m") == before);
 }
@@ -400,13 +347,14 @@ fn control_characters_and_closed_pipes_are_harmless() {
     shell.run(&format!("{FIT} title.jsonl -o m"));
     assert!(shell.run("keywords m x").starts_with("Document x: a [2Jb\n"));
 
-    let mut child = shell
-        .command("keywords m --all")
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
-    drop(child.stdout.take());
-    let output = child.wait_with_output().unwrap();
-    assert!(output.status.success() && output.stderr.is_empty());
+    shell.write("id.jsonl", r#"{"id": "a\u009b2J\u007f", "text": "soup"}"#);
+    assert!(shell.run("infer m id.jsonl").starts_with(r#"{"id":"a\u009b2J\u007f""#));
+
+    for line in ["keywords m --all", "infer m corpus.jsonl"] {
+        let mut child =
+            shell.command(line).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        drop(child.stdout.take());
+        let output = child.wait_with_output().unwrap();
+        assert!(output.status.success() && output.stderr.is_empty());
+    }
 }

@@ -1,0 +1,97 @@
+//! Exact search for the largest dot products.
+
+use burn::tensor::Tensor;
+use rayon::prelude::*;
+
+use crate::to_vec;
+
+/// Queries and keys are taken in tiles of this size, so that no queries-by-keys matrix exists.
+const TILE: [usize; 2] = [256, 2048];
+
+/// For each row of `queries` `[n, d]`, the `count` rows of `keys` `[m, d]` that have the largest
+/// dot product with it: their numbers and those products, the largest first.
+pub fn largest_products(queries: Tensor<2>, keys: Tensor<2>, count: usize) -> Vec<Vec<(u32, f32)>> {
+    let keys = keys.split(TILE[1], 0);
+    let search = |queries: Tensor<2>| {
+        let mut leaders = vec![Leaders::new(count); queries.dims()[0]];
+        for (tile, keys) in keys.iter().enumerate() {
+            let products = to_vec(queries.clone().matmul(keys.clone().transpose()));
+            for (leaders, row) in leaders.iter_mut().zip(products.chunks(keys.dims()[0])) {
+                leaders.offer(tile * TILE[1], row);
+            }
+        }
+        leaders.into_iter().map(Leaders::finish)
+    };
+    queries.split(TILE[0], 0).into_par_iter().flat_map_iter(search).collect()
+}
+
+/// The largest values so far. Of equal ones, the earliest.
+#[derive(Clone)]
+struct Leaders {
+    count: usize,
+    found: Vec<(u32, f32)>,
+    to_beat: f32,
+}
+
+impl Leaders {
+    fn new(count: usize) -> Self {
+        Self { count, found: Vec::new(), to_beat: f32::NEG_INFINITY }
+    }
+
+    fn offer(&mut self, first: usize, values: &[f32]) {
+        const RUN: usize = 32;
+        for (run, start) in values.chunks(RUN).zip((first as u32..).step_by(RUN)) {
+            // Most runs hold no leader, and this test has no branch, so it becomes SIMD.
+            if run.iter().fold(false, |any, &value| any | (value > self.to_beat)) {
+                let numbered = (start..).zip(run.iter().copied());
+                self.found.extend(numbered.filter(|&(_, value)| value > self.to_beat));
+                if self.found.len() / 2 >= self.count {
+                    self.prune();
+                    self.to_beat = self.found.last().map_or(f32::INFINITY, |&(_, value)| value);
+                }
+            }
+        }
+    }
+
+    fn prune(&mut self) {
+        self.found.sort_by(|a, b| b.1.total_cmp(&a.1));
+        self.found.truncate(self.count);
+    }
+
+    fn finish(mut self) -> Vec<(u32, f32)> {
+        self.prune();
+        self.found.shrink_to_fit();
+        self.found
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::RngExt;
+
+    use super::*;
+    use crate::matrix;
+    use crate::testing::on_every_path;
+
+    #[test]
+    fn it_agrees_with_a_full_sort_across_tiles_and_ties() {
+        let mut random = topicspace_run::stream(0, "test", &[]);
+        let keys = Vec::from_iter((0..TILE[1] + 77).map(|_| random.random_range(-99..99) as f32));
+        let queries = [1.0, -2.0].repeat(TILE[0] / 2 + 1);
+        on_every_path(|device| {
+            for count in [0, 1, 40, usize::MAX] {
+                let [left, right] =
+                    [&queries, &keys].map(|it| matrix(it.clone(), [it.len(), 1], device));
+                let found = largest_products(left, right, count);
+                assert_eq!(found.len(), queries.len());
+                for at in [0, queries.len() - 1] {
+                    let mut all =
+                        Vec::from_iter((0..).zip(keys.iter().map(|key| key * queries[at])));
+                    all.sort_by(|a, b| b.1.partial_cmp(&a.1).unwrap());
+                    all.truncate(count);
+                    assert_eq!(found[at], all);
+                }
+            }
+        });
+    }
+}

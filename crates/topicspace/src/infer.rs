@@ -1,0 +1,139 @@
+//! What a fitted model says of new documents.
+
+use rayon::prelude::*;
+use serde::Serialize;
+use topicspace_corpus::{Counts, Document, Tokenizer, chunks};
+use topicspace_cstm::{Cstm, SamplerSettings};
+use topicspace_ops::largest_products;
+use topicspace_run::Run;
+use topicspace_tmsa::ShareFinder;
+
+use crate::{Keyword, Matrix, Model, Result};
+
+/// The most that is held at once. The few documents that are slow to converge fill their batches
+/// only in a large chunk.
+const CHUNK_BYTES: usize = 16 << 20;
+const CHUNK_DOCUMENTS: usize = 4096;
+
+/// How [`Model::infer`] works.
+#[derive(Debug, Clone, PartialEq)]
+pub struct InferSettings {
+    /// Draws from the posterior for each document. With none, its mode is found instead.
+    pub sampler: Option<SamplerSettings>,
+    /// How many keywords each document gets.
+    pub keywords: usize,
+    /// Split on white space alone, whatever the model does.
+    pub pretokenized: bool,
+}
+
+impl Default for InferSettings {
+    fn default() -> Self {
+        Self { sampler: None, keywords: 10, pretokenized: false }
+    }
+}
+
+/// What a model says of a document. The parts of a stage that was not fitted are empty.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Inferred<'a> {
+    /// The document's id.
+    pub id: String,
+    /// u, in the basis of the model's ψ.
+    pub vector: Vec<f32>,
+    /// The standard deviation of each coordinate.
+    pub sd: Vec<f32>,
+    /// Its share of each topic.
+    pub topics: Vec<f32>,
+    /// The words that it raises most.
+    pub keywords: Vec<Keyword<'a>>,
+    /// How many of its tokens the model knows. With none, it has the prior and even shares.
+    pub known_tokens: usize,
+}
+
+impl Model {
+    /// Streams a result for each document, in order and in flat memory. No result depends on the
+    /// other documents. The stream ends with the first error.
+    ///
+    /// ```
+    /// # use topicspace::{Document, InferSettings, Run, Settings, demo};
+    /// # let (run, settings) = (Run::default(), Settings { dim: 4, ..Settings::default() });
+    /// # let model = topicspace::fit(demo::documents(40, 0).into_iter().map(Ok), &settings, &run)?;
+    /// let new = [Document::new("a", "Soup and bread.")];
+    /// for inferred in model.infer(new.map(Ok), &InferSettings::default(), &run)? {
+    ///     println!("{:?}", inferred?.topics);
+    /// }
+    /// # Ok::<(), topicspace::Error>(())
+    /// ```
+    pub fn infer<'a>(
+        &'a self,
+        documents: impl IntoIterator<Item = Result<Document, topicspace_corpus::Error>>,
+        settings: &InferSettings,
+        run: &Run,
+    ) -> Result<impl Iterator<Item = Result<Inferred<'a>>>> {
+        let topics = self.topics(&run.device).ok();
+        let cstm = match self.cstm(&run.device) {
+            Err(error) if settings.sampler.is_some() || topics.is_none() => return Err(error),
+            cstm => cstm.ok(),
+        };
+        let inference = Inference {
+            model: self,
+            tokenizer: Tokenizer::new(&self.token_settings(settings.pretokenized))?,
+            cstm,
+            topics: topics.map(|topics| ShareFinder::new(&topics, &self.settings.topics)),
+            settings: settings.clone(),
+            run: Run::on(run.device.clone()).with_seed(run.seed),
+        };
+        let results = chunks(documents.into_iter(), CHUNK_BYTES, CHUNK_DOCUMENTS)
+            .map(move |chunk| inference.of(chunk?));
+        let until_failure = results
+            .scan(true, |fine, result| std::mem::replace(fine, result.is_ok()).then_some(result));
+        Ok(until_failure.flat_map(|result| match result {
+            Ok(rows) => rows.into_iter().map(Ok).collect(),
+            Err(error) => vec![Err(error)],
+        }))
+    }
+}
+
+struct Inference<'a> {
+    model: &'a Model,
+    tokenizer: Tokenizer,
+    cstm: Option<Cstm>,
+    topics: Option<ShareFinder>,
+    settings: InferSettings,
+    run: Run<'static>,
+}
+
+impl<'a> Inference<'a> {
+    fn of(&self, documents: Vec<Document>) -> Result<Vec<Inferred<'a>>> {
+        let known = |document| self.tokenizer.known_words(document, &self.model.words.vocabulary);
+        let tokens = documents.par_iter().map(known).collect::<Result<Vec<_>, _>>()?;
+        let counts = Counts::of(&tokens);
+        let blank = |(document, tokens): (Document, Vec<u32>)| Inferred {
+            id: document.record.id,
+            known_tokens: tokens.len(),
+            ..Inferred::default()
+        };
+        let mut rows = Vec::from_iter(documents.into_iter().zip(tokens).map(blank));
+        if let Some(topics) = &self.topics {
+            let shares =
+                Matrix::finite(topics.shares(&counts), "topic shares", "fit the model again")?;
+            rows.iter_mut().zip(shares.rows()).for_each(|(row, shares)| row.topics = shares.into());
+        }
+        if let Some(cstm) = &self.cstm {
+            let InferSettings { sampler, keywords, .. } = &self.settings;
+            let (vectors, sds) =
+                topicspace_cstm::infer(cstm, &counts, sampler.as_ref(), &self.run)?;
+            let related = largest_products(vectors.clone(), cstm.word_vectors.val(), *keywords);
+            let finite = |tensor| Matrix::finite(tensor, "document vectors", "lower cstm.scale");
+            let (vectors, sds) = (finite(vectors)?, finite(sds)?);
+            for (at, (row, related)) in rows.iter_mut().zip(related).enumerate() {
+                (row.vector, row.sd) = (vectors.row(at).into(), sds.row(at).into());
+                if row.known_tokens > 0 {
+                    let keyword = |entry| self.model.keyword(entry, counts.words(at));
+                    row.keywords = related.into_iter().map(keyword).collect();
+                }
+            }
+        }
+        Ok(rows)
+    }
+}

@@ -1,0 +1,57 @@
+//! Finding a document by its id and a word by its spelling.
+
+use topicspace_corpus::{Counts, Document, Tokenizer};
+
+use crate::{Error, Model, Result};
+
+impl Model {
+    /// The position of the document with this id.
+    pub fn document(&self, id: &str) -> Result<usize> {
+        let ids = || self.records.iter().map(|record| record.id.as_str());
+        let unknown = || Error::UnknownDocument { id: id.into(), near: near_matches(id, ids()) };
+        ids().position(|other| other == id).ok_or_else(unknown)
+    }
+
+    /// The number of a word, which is folded as the model's own words were.
+    pub fn word(&self, word: &str) -> Result<usize> {
+        self.word_numbers()?(word).map(|number| number as usize).ok_or_else(|| {
+            let near = near_matches(&word.to_lowercase(), self.words.vocabulary.words());
+            Error::UnknownWord { word: word.into(), near }
+        })
+    }
+
+    /// The counts of a text that has a known word.
+    pub(crate) fn count_text(&self, text: &str) -> Result<Counts> {
+        let tokenizer = Tokenizer::new(&self.settings.tokens)?;
+        let words = tokenizer.known_words(&Document::new("", text), &self.words.vocabulary)?;
+        if words.is_empty() {
+            return Err(Error::NoKnownWord("the text".into()));
+        }
+        Ok(Counts::of(&[words]))
+    }
+
+    pub(crate) fn check_position(&self, document: usize) -> Result<()> {
+        self.records.get(document).map(drop).ok_or(Error::NotFitted("document at that position"))
+    }
+
+    /// Looks a word up as the model's tokenizer would write it, or else in lower case.
+    pub(crate) fn word_numbers(&self) -> Result<impl Fn(&str) -> Option<u32>> {
+        let (tokenizer, vocabulary) =
+            (Tokenizer::new(&self.settings.tokens)?, &self.words.vocabulary);
+        Ok(move |word: &str| {
+            let number = vocabulary.number(&tokenizer.normalize(word.trim()));
+            number.or_else(|| vocabulary.number(&word.to_lowercase())).map(|number| number as u32)
+        })
+    }
+}
+
+/// The three that need the fewest edits. A part of an id, such as a file's name, finds the whole.
+fn near_matches<'a>(wanted: &str, candidates: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let start = String::from_iter(wanted.chars().take(100));
+    let mut candidates = Vec::from_iter(candidates);
+    candidates.sort_by_cached_key(|it| {
+        let edits = strsim::osa_distance(&start, it);
+        (if it.ends_with(wanted) { edits.min(2) } else { edits }, edits)
+    });
+    candidates.into_iter().take(3).map(String::from).collect()
+}
