@@ -110,7 +110,7 @@ def test_the_map_and_the_cards_select(page):
     ActionChains(page.browser).click(tag).perform()
     page.shows("#details", f"Topic {number},")
     page.all("#show-words")[0].click()
-    page.all("#topics .card > a")[7].click()
+    page.all("#topics .card > a:first-child")[7].click()
     page.shows("#details", "Topic 7,")
     page.value("scrollTo(0, 0)")
     corner = max(page.all("#map .point"), key=lambda dot: dot.rect["x"])
