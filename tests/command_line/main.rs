@@ -2,6 +2,7 @@
 
 #![cfg(feature = "cli")]
 
+mod pretrained;
 mod queries;
 mod shell;
 

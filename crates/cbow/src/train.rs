@@ -1,4 +1,4 @@
-use burn::tensor::Tensor;
+use burn::tensor::{Tensor, TensorData};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
@@ -9,6 +9,7 @@ use topicspace_run::{InvalidSetting, Random, Run};
 use crate::passages::PassageSampler;
 use crate::{Cbow, CbowConfig, CbowSettings};
 
+const STAGE: &str = "cbow";
 /// Documents are cut into spans of at most this many tokens, which are shuffled every epoch.
 const SPAN_TOKENS: usize = 256;
 /// Spans are joined until a passage has this many tokens.
@@ -73,8 +74,16 @@ pub fn train(
 
     run.progress.begin("Training word vectors", epochs * spans.len());
     let mut losses = Vec::new();
+    if let Some((saved, earlier)) = run.resume::<([TensorData; 2], _)>(STAGE) {
+        let [input, output] = saved.map(|data| Tensor::from_data(data, &run.device));
+        (tables, losses) = (Tables { input, output }, earlier);
+    }
     for epoch in 0..epochs {
         spans.shuffle(&mut run.stream("cbow order", &[epoch as u64]));
+        if epoch < losses.len() {
+            run.progress.advance(spans.len());
+            continue;
+        }
         let (plan, mut loss) = (passages(&spans), MeanLoss::default());
         for (round, parts) in plan.chunks(batch * STEPS_PER_ROUND).enumerate() {
             let random = run.stream("cbow passage", &[epoch as u64, round as u64]);
@@ -97,6 +106,7 @@ pub fn train(
         tracing::debug!("CBOW epoch {} of {epochs}: loss {:.4}", epoch + 1, loss.mean());
         run.progress.measure("CBOW loss", loss.mean());
         losses.push(loss.mean());
+        run.checkpoint(STAGE, || ([&tables.input, &tables.output].map(Tensor::to_data), &losses));
     }
     Ok(Trained { model: Cbow::from_tables(with_width(tables, dim)), losses })
 }

@@ -182,16 +182,35 @@ fn check_ids<'a>(ids: impl Iterator<Item = &'a str>) -> Result<(), Error> {
 
 fn choose_vocabulary(tally: &Tally, tokenizer: &Tokenizer) -> Result<Vocabulary, Error> {
     let most = *tally.values().max().ok_or(Error::NoWords)?;
-    let clauses = || tally.iter().filter(|(token, _)| tokenizer.is_unsegmented(token));
-    let clause_tokens: u64 = clauses().map(|(_, count)| count).sum();
-    if clause_tokens * 10 > tally.values().sum() {
-        let example = clauses().map(|(token, _)| token.chars().take(30).collect()).max();
-        return Err(Error::Unsegmented { example: example.unwrap_or_default() });
-    }
+    check_segmented(tally, tokenizer)?;
     let min_count = tokenizer.min_count();
     if most < min_count {
         return Err(Error::NoFrequentWords { min_count, most });
     }
-    let frequent = tally.iter().filter(|&(_, &count)| count >= min_count);
-    Ok(Vocabulary::new(frequent.map(|(word, &count)| (word.clone(), count))))
+    let is_kept = |&(word, &count): &(&String, _)| {
+        count >= min_count && (tokenizer.is_pretokenized() || !tokenizer.is_unsegmented(word))
+    };
+    let kept = tally.iter().filter(is_kept).map(|(word, &count)| (word.clone(), count));
+    Some(Vocabulary::new(kept)).filter(|it| !it.is_empty()).ok_or(Error::NoWords)
+}
+
+/// Refuses text of which much is clauses without spaces, and warns of a little.
+fn check_segmented(tally: &Tally, tokenizer: &Tokenizer) -> Result<(), Error> {
+    let size = |(token, count): (&String, &u64)| token.len() as u64 * count;
+    let clauses = || tally.iter().filter(|(token, _)| tokenizer.is_unsegmented(token));
+    let Some(example) = clauses().map(|(token, _)| token.chars().take(30).collect()).max() else {
+        return Ok(());
+    };
+    let share =
+        clauses().map(size).sum::<u64>() as f64 / tally.iter().map(size).sum::<u64>() as f64;
+    let (most, fate) = if tokenizer.is_pretokenized() { (0.5, "kept") } else { (0.1, "left out") };
+    if share > most {
+        return Err(Error::Unsegmented { example });
+    }
+    tracing::warn!(
+        "warning: {:.1}% of the text is runs without spaces, such as {example:?}, which are {fate}; \
+         see --language ja and --tokenizer",
+        100.0 * share
+    );
+    Ok(())
 }

@@ -15,6 +15,12 @@ pub enum Error {
     #[error("tokens.language (--language): no stop words for {0:?}; use a code such as en or de")]
     UnknownLanguage(String),
 
+    #[error(
+        "cannot read the MeCab dictionary in {folder}: {problem}; \
+         install mecab-ipadic, or name the folder of its .csv and .def files with --dictionary"
+    )]
+    Dictionary { folder: String, problem: String },
+
     #[error("document {id:?}: {problem}")]
     Document { id: String, problem: String },
 
@@ -32,7 +38,7 @@ pub enum Error {
 
     #[error(
         "the text has no spaces between its words, as in {example:?}; \
-         segment it first, for example with MeCab, and pass --pretokenized"
+         pass --language ja for Japanese, or else a --tokenizer, or segment it first"
     )]
     Unsegmented { example: String },
 }

@@ -18,6 +18,7 @@ mod document;
 mod error;
 mod read;
 mod tokenizer;
+mod vectors;
 mod vocabulary;
 
 pub use chunks::chunks;
@@ -26,5 +27,6 @@ pub use counts::Counts;
 pub use document::{Document, Record};
 pub use error::Error;
 pub use read::{Format, ReadSettings, read};
-pub use tokenizer::{TokenSettings, Tokenizer};
+pub use tokenizer::{Segmenter, TokenSettings, Tokenizer};
+pub use vectors::{KnownVectors, read_vectors};
 pub use vocabulary::Vocabulary;

@@ -106,7 +106,10 @@ fn a_folder_gives_a_document_for_each_file() {
 #[test]
 fn bad_files_name_the_place_and_the_cause() {
     let whole = gzip(&"some words\n".repeat(50_000));
-    let cases: [(&str, &[u8], &str); 14] = [
+    let cases: [(&str, &[u8], &str); 17] = [
+        ("a.json", b"[ ]", "a.json: holds no documents"),
+        ("a.json", b"[{\"text\":\"a\"}", "item 2: the array has no comma or closing bracket"),
+        ("a.json", b"[{\"text\":\"a\"}]\n[{\"text\":\"b\"}]", "more follows the array"),
         ("a.jsonl", b"", "a.jsonl: holds no documents"),
         ("a.csv", b"\n", "a.csv: holds no documents"),
         ("a.csv", b"id,text\n", "a.csv: holds no documents"),
@@ -130,4 +133,47 @@ fn bad_files_name_the_place_and_the_cause() {
         let message = read_with(name, bytes, &ReadSettings::default()).unwrap_err().to_string();
         assert!(message.contains(expected), "{message:?} lacks {expected:?}");
     }
+}
+
+#[test]
+fn parquet_gives_its_rows_or_names_the_cause() {
+    let snappy = include_bytes!("fixtures/snappy.parquet");
+    let expected = documents("a.csv", "id,text,label\n7,\"café, \"\"hot\"\"\ntea\",a\n,,b");
+    assert_eq!(documents("a.parquet", snappy), expected);
+    assert_eq!(documents("a.PARQUET", include_bytes!("fixtures/zstd.parquet")), expected);
+    let settings = ReadSettings { text_column: "body".into(), ..ReadSettings::default() };
+    for (name, bytes, expected) in [
+        ("a.parquet", &snappy[..], "no \"body\" column among [\"vector\", \"ID\""),
+        ("a.parquet", &snappy[..99], "cannot be read as Parquet"),
+        ("a.dat", snappy, "--format parquet"),
+    ] {
+        let message = read_with(name, bytes, &settings).unwrap_err().to_string();
+        assert!(message.contains(expected), "{message:?} lacks {expected:?}");
+    }
+}
+
+#[test]
+fn bytes_that_the_named_encoding_lacks_are_an_error() {
+    let settings = ReadSettings { encoding: Some("shift_jis".into()), ..ReadSettings::default() };
+    assert_eq!(read_with("a.txt", b"\x94\x4c", &settings).unwrap()[0].text, "猫");
+    let message = read_with("a.txt", b"caf\xe9", &settings).unwrap_err().to_string();
+    assert!(message.contains("a.txt") && message.contains("--encoding"), "{message}");
+}
+
+#[test]
+fn the_limits_are_on_a_document_and_not_on_its_file() {
+    let (words, megabyte) = ("word ".repeat(200_000), 1_000_000);
+    for (name, start, row, end) in [
+        ("a.txt", "", format!("{words}\r"), ""),
+        ("a.csv", "text\n", format!("\"{words}\"\n"), ""),
+        ("a.json", "[", format!("{{\"text\": \"{words}\"}},"), "{\"text\": \"\"}]"),
+    ] {
+        assert!(documents(name, format!("{start}{}{end}", row.repeat(35))).len() >= 35);
+        let endless = format!("{start}{}{}", &row[..20], "a".repeat(35 * megabyte));
+        let error = read_with(name, endless.as_bytes(), &ReadSettings::default()).unwrap_err();
+        assert!(error.to_string().contains("limit of 32 MiB"), "{name}: {error}");
+    }
+    let nested = format!("{{\"text\": \"a\", \"more\": {}", "[".repeat(megabyte));
+    let error = read_with("a.jsonl", nested.as_bytes(), &ReadSettings::default()).unwrap_err();
+    assert!(error.to_string().contains("limit of 128 levels"), "{error}");
 }

@@ -60,6 +60,29 @@ fn text_without_spaces_is_refused() {
     let error =
         build(&["吾輩は猫である名前はまだ無い。どこで生れたかとんと見当がつかぬ。"], &every_word());
     assert!(matches!(error, Err(Error::Unsegmented { .. })));
+    let headlines = build(&["央行宣布下调利率", "股市大涨，投资者信心回升"], &every_word());
+    assert!(matches!(headlines, Err(Error::Unsegmented { .. })));
+    let quoted = format!("{} 吾輩は猫である", "mostly english ".repeat(50));
+    assert_eq!(build(&[&quoted], &every_word()).unwrap().vocabulary().len(), 2);
+}
+
+#[test]
+fn a_token_past_the_limit_is_refused() {
+    let error = build(&[&"a".repeat(70_000)], &every_word()).unwrap_err();
+    assert!(error.to_string().contains("limit of 65536"), "{error}");
+}
+
+#[test]
+#[ignore = "needs mecab-ipadic"]
+fn japanese_is_segmented_as_mecab_does_it() {
+    let japanese = TokenSettings { language: "ja".into(), ..every_word() }.loaded().unwrap();
+    let all = TokenSettings { stop_words: Some(Vec::new()), ..japanese.clone() };
+    let plums = ["すもも", "も", "もも", "も", "もも", "の", "うち"];
+    assert_eq!(words("すもももももももものうち", &all), plums);
+    assert_eq!(
+        words("猫は東京でＰＣとﾃﾚﾋﾞを買った。", &japanese),
+        ["猫", "東京", "pc", "テレビ", "買っ"]
+    );
 }
 
 #[test]

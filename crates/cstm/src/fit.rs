@@ -13,6 +13,7 @@ use crate::refine::refine;
 use crate::word_walk::WordWalk;
 use crate::{Batch, Cstm, CstmSettings, SamplerSettings, Schedule, Start, sample};
 
+const STAGE: &str = "cstm";
 /// How many documents are sampled again, by how many chains, to see whether the schedule suffices.
 const CHECKED_DOCUMENTS: usize = 16;
 const CHECK_CHAINS: usize = 4;
@@ -74,11 +75,16 @@ pub fn fit(
         }
     };
     let refines = settings.refine && word_walk.is_none();
-    let Calibrated { mut model, scale } =
-        calibrate(vectors, base_measure, counts, settings, refines, run);
-    if refines {
-        model = refine(model, counts, settings, run);
-    }
+    let (mut model, scale) = match run.resume(STAGE) {
+        Some((saved, scale)) => (Cstm::restore(saved, &run.device), scale),
+        None => {
+            let Calibrated { model, scale } =
+                calibrate(vectors, base_measure, counts, settings, refines, run);
+            let model = if refines { refine(model, counts, settings, run) } else { model };
+            run.checkpoint(STAGE, || (model.save(), scale));
+            (model, scale)
+        }
+    };
     if sampler.start == Start::Prior {
         model.set_concentration(1.0);
     }

@@ -1,12 +1,14 @@
 //! Algorithm 1: the documents' vectors, the words' if they are free, and α₀, in turn.
 
 use burn::module::Param;
-use burn::tensor::Tensor;
+use burn::tensor::{Tensor, TensorData};
 use rayon::prelude::*;
-use topicspace_mcmc::{Chains, Moments, PositiveWalk, State};
+use serde::{Deserialize, Serialize};
+use topicspace_mcmc::{Chains, Moments, PositiveWalk, SavedChains, SavedMoments, State};
 use topicspace_run::{Random, Run};
 
 use crate::concentration::Conditional;
+use crate::model::SavedCstm;
 use crate::sampler::Sampler;
 use crate::word_walk::WordWalk;
 use crate::{Batch, Cstm, CstmSettings, Posterior, SamplerSettings, Schedule};
@@ -17,19 +19,39 @@ use crate::{Batch, Cstm, CstmSettings, Posterior, SamplerSettings, Schedule};
 pub(crate) const DRAWS_PER_SWEEP: usize = 4;
 const CONCENTRATION_MOVES: usize = 12;
 
+const STAGE: &str = "sampling";
+
 pub(crate) struct Gibbs<'a> {
     model: Cstm,
     blocks: Vec<Block<'a>>,
-    concentration: PositiveWalk,
     free_words: Option<FreeWords>,
-    random: Random,
-    warming_up: bool,
+    course: Course,
     prior: &'a CstmSettings,
     settings: &'a SamplerSettings,
     run: &'a Run<'a>,
 }
 
+/// How far the sampling has come.
+#[derive(Clone, Serialize, Deserialize)]
+struct Course {
+    /// Draws of every document, those of warm-up included.
+    done: usize,
+    concentration: PositiveWalk,
+    /// The draws of α₀ since warm-up.
+    concentrations: Vec<f64>,
+    random: Random,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Saved {
+    model: SavedCstm,
+    blocks: Vec<(SavedChains, Option<SavedMoments>)>,
+    word_mean: Option<(TensorData, f32)>,
+    course: Course,
+}
+
 impl<'a> Gibbs<'a> {
+    /// Starts the chains, or takes them up where an earlier run left them.
     pub fn start(
         model: Cstm,
         batches: &'a [Batch],
@@ -38,40 +60,64 @@ impl<'a> Gibbs<'a> {
         settings: &'a SamplerSettings,
         run: &'a Run,
     ) -> Self {
+        let width = settings.alpha0_width.map_or(0.0, f64::from);
+        let concentration = PositiveWalk { value: model.concentration(), width };
+        let random = run.stream("cstm alpha0", &[]);
+        let course = Course { done: 0, concentration, concentrations: Vec::new(), random };
+        let free_words =
+            word_walk.map(|walk| FreeWords { walk, mean: model.word_vectors.val(), draws: 0.0 });
+        let fresh = Self { model, blocks: Vec::new(), free_words, course, prior, settings, run };
+        if let Some(saved) = run.resume(STAGE) {
+            return fresh.restore(saved, batches);
+        }
         run.progress.begin("Starting the chains", batches.len());
-        let sampler = Sampler::new(&model, settings, run);
+        let sampler = Sampler::new(&fresh.model, settings, run);
         let blocks = (batches.par_iter().with_max_len(1))
             .map(|batch| Block { batch, chains: sampler.start(batch, 0, 1.0), moments: None })
             .inspect(|_| run.progress.advance(1))
             .collect();
-        let width = settings.alpha0_width.map_or(0.0, f64::from);
-        let concentration = PositiveWalk { value: model.concentration(), width };
-        let random = run.stream("cstm alpha0", &[]);
-        let free_words =
-            word_walk.map(|walk| FreeWords { walk, mean: model.word_vectors.val(), draws: 0.0 });
-        Self {
-            model,
-            blocks,
-            concentration,
-            free_words,
-            random,
-            warming_up: true,
-            prior,
-            settings,
-            run,
+        Self { blocks, ..fresh }
+    }
+
+    fn save(&self) -> Saved {
+        let block =
+            |block: &Block| (block.chains.save(), block.moments.as_ref().map(Moments::save));
+        Saved {
+            model: self.model.save(),
+            blocks: self.blocks.iter().map(block).collect(),
+            word_mean: self.free_words.as_ref().map(|words| (words.mean.to_data(), words.draws)),
+            course: self.course.clone(),
         }
+    }
+
+    fn restore(mut self, saved: Saved, batches: &'a [Batch]) -> Self {
+        let model = Cstm::restore(saved.model, &self.run.device);
+        let sampler = Sampler::new(&model, self.settings, self.run);
+        let block = |(batch, (chains, moments)): (_, (_, Option<SavedMoments>))| {
+            let chains = sampler.restore(chains, batch);
+            Block { batch, moments: moments.map(|moments| moments.restore(&chains)), chains }
+        };
+        let blocks = batches.par_iter().zip(saved.blocks).map(block).collect();
+        if let Some((words, (mean, draws))) = self.free_words.as_mut().zip(saved.word_mean) {
+            (words.mean, words.draws) = (Tensor::from_data(mean, &self.run.device), draws);
+        }
+        Self { model, blocks, course: saved.course, ..self }
     }
 
     /// Samples, and summarises the draws. `scale` is the τ that the model was made with.
     pub fn run(mut self, schedule: Schedule, scale: f32) -> Posterior {
-        self.run
-            .progress
-            .begin("Sampling documents", (schedule.warmup + schedule.draws) * self.blocks.len());
-        self.advance(schedule.warmup, schedule.thin);
-        self.end_warm_up();
-        let concentrations = self.advance(schedule.draws, schedule.thin);
+        let all = schedule.warmup + schedule.draws;
+        self.run.progress.begin("Sampling documents", (all - self.course.done) * self.blocks.len());
+        while self.course.done < all {
+            if self.course.done == schedule.warmup {
+                self.end_warm_up();
+            }
+            self.sweep(schedule);
+            self.run.checkpoint(STAGE, || self.save());
+        }
 
-        let Self { mut model, blocks, free_words, .. } = self;
+        let Self { mut model, blocks, free_words, course: Course { concentrations, .. }, .. } =
+            self;
         model.set_concentration(concentrations.iter().sum::<f64>() / concentrations.len() as f64);
         if let Some(words) = free_words {
             model.word_vectors = Param::from_tensor(words.mean);
@@ -82,52 +128,47 @@ impl<'a> Gibbs<'a> {
         Posterior { model, scale, concentrations, means, sds, schedule, tallies, mixing: None }
     }
 
-    /// Takes `draws` draws of every document, and returns the draws of α₀ made on the way.
-    fn advance(&mut self, draws: usize, thin: usize) -> Vec<f64> {
+    /// Takes a few draws of every document, and then of α₀.
+    fn sweep(&mut self, Schedule { warmup, draws, thin }: Schedule) {
+        let (done, warming_up) = (self.course.done, self.course.done < warmup);
         let (per_sweep, moves) = match self.settings.alpha0_width {
             Some(_) => (1, 1),
-            None if self.warming_up => (DRAWS_PER_SWEEP / 2, 1),
+            None if warming_up => (DRAWS_PER_SWEEP / 2, 1),
             None => (DRAWS_PER_SWEEP, CONCENTRATION_MOVES),
         };
-        let mut concentrations = Vec::new();
-        for done in (0..draws).step_by(per_sweep) {
-            self.move_words();
-            let (model, settings, run) = (&self.model, self.settings, self.run);
-            let sweep = |block: &mut Block<'a>| {
-                block.chains.retarget(&model.posterior(block.batch));
-                for _ in 0..per_sweep.min(draws - done) {
-                    block.draw(model, thin, settings);
-                    run.progress.advance(1);
-                }
-                model.urns(block.chains.state().position.clone(), block.batch)
-            };
-            let urns: Vec<_> = self.blocks.par_iter_mut().with_max_len(1).map(sweep).collect();
-            let conditional = Conditional { urns: &urns, prior: self.prior };
-            if self.settings.alpha0_width.is_none()
-                && (self.warming_up || self.concentration.width == 0.0)
-            {
-                let (value, sd) = conditional.mode_and_sd(self.concentration.value);
-                self.concentration = PositiveWalk { value, width: 2.4 * sd };
+        let draws = per_sweep.min(if warming_up { warmup } else { warmup + draws } - done);
+        self.move_words(warming_up);
+        let (model, settings, run) = (&self.model, self.settings, self.run);
+        let sweep = |block: &mut Block<'a>| {
+            block.chains.retarget(&model.posterior(block.batch));
+            for _ in 0..draws {
+                block.draw(model, thin, settings);
+                run.progress.advance(1);
             }
-            concentrations.extend(conditional.sample(
-                &mut self.concentration,
-                moves,
-                &mut self.random,
-            ));
-            self.model.set_concentration(self.concentration.value);
-            tracing::debug!("alpha0 {:.1}", self.concentration.value);
-            run.progress.measure("α₀", self.concentration.value);
+            model.urns(block.chains.state().position.clone(), block.batch)
+        };
+        let urns: Vec<_> = self.blocks.par_iter_mut().with_max_len(1).map(sweep).collect();
+        let (conditional, walk) =
+            (Conditional { urns: &urns, prior: self.prior }, &mut self.course.concentration);
+        if settings.alpha0_width.is_none() && (warming_up || walk.width == 0.0) {
+            let (value, sd) = conditional.mode_and_sd(walk.value);
+            *walk = PositiveWalk { value, width: 2.4 * sd };
         }
-        concentrations
+        let concentrations = conditional.sample(walk, moves, &mut self.course.random);
+        self.model.set_concentration(walk.value);
+        tracing::debug!("alpha0 {:.1}", walk.value);
+        run.progress.measure("α₀", walk.value);
+        self.course.concentrations.extend(concentrations.into_iter().filter(|_| !warming_up));
+        self.course.done += draws;
     }
 
-    fn move_words(&mut self) {
+    fn move_words(&mut self, warming_up: bool) {
         let Some(words) = &mut self.free_words else { return };
         let positions = self.blocks.iter().map(|block| block.chains.state().position.clone());
         let vectors = Tensor::cat(positions.collect(), 0);
-        let acceptance = words.walk.sweep(&mut self.model, &vectors, &mut self.random);
+        let acceptance = words.walk.sweep(&mut self.model, &vectors, &mut self.course.random);
         tracing::debug!("{:.0}% of the words moved", 100.0 * acceptance);
-        if !self.warming_up {
+        if !warming_up {
             words.draws += 1.0;
             words.mean.inplace(|mean| {
                 mean.clone() + (self.model.word_vectors.val() - mean) / words.draws
@@ -136,7 +177,6 @@ impl<'a> Gibbs<'a> {
     }
 
     fn end_warm_up(&mut self) {
-        self.warming_up = false;
         for block in &mut self.blocks {
             block.chains.end_warm_up();
             block.moments = Some(Moments::new(&block.chains));

@@ -1,6 +1,6 @@
 use burn::config::Config;
 use burn::module::{Module, Param};
-use burn::tensor::Tensor;
+use burn::tensor::{Device, Tensor, TensorData};
 use topicspace_mcmc::LogDensity;
 use topicspace_ops::{
     PrincipalAxes, log_normalizer, log_rising_factorial, log_rising_factorial_slope, vector,
@@ -29,6 +29,8 @@ impl CstmConfig {
         Cstm::new(scaled, base_measure, self.concentration).on_principal_axes()
     }
 }
+
+pub(crate) type SavedCstm = [TensorData; 3];
 
 /// The joint density of documents' words and vectors.
 #[derive(Module, Debug)]
@@ -70,6 +72,20 @@ impl Cstm {
     /// α₀.
     pub fn concentration(&self) -> f64 {
         self.log_concentration.val().into_scalar::<f64>().exp()
+    }
+
+    pub(crate) fn save(&self) -> SavedCstm {
+        let Self { word_vectors, log_base_measure, log_concentration } = self;
+        [word_vectors.to_data(), log_base_measure.to_data(), log_concentration.to_data()]
+    }
+
+    pub(crate) fn restore([words, base, concentration]: SavedCstm, device: &Device) -> Self {
+        let vector = |data| Param::from_tensor(Tensor::from_data(data, device));
+        Self {
+            word_vectors: Param::from_tensor(Tensor::from_data(words, device)),
+            log_base_measure: vector(base).set_require_grad(false),
+            log_concentration: vector(concentration),
+        }
     }
 
     pub(crate) fn on_principal_axes(self) -> Self {

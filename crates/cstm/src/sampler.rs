@@ -1,7 +1,7 @@
 //! The chains of a batch of documents, as the settings describe them.
 
 use burn::tensor::Tensor;
-use topicspace_mcmc::{Chains, Hmc, Kernel, RandomWalk, normal_rows};
+use topicspace_mcmc::{Chains, Hmc, Kernel, RandomWalk, SavedChains, normal_rows};
 use topicspace_run::Run;
 
 use crate::laplace::Laplace;
@@ -49,12 +49,18 @@ impl<'a> Sampler<'a> {
             // The mode itself is no typical point: a first move from there is nearly always refused.
             Start::Mode => mode + noise * sd.clone() * dispersion,
         };
-        let width = self.settings.plain_width();
-        let kernel: Box<dyn Kernel> = match self.settings.kind {
+        let scale = if self.settings.plain_width().is_some() { sd.ones_like() } else { sd };
+        Chains::new(self.kernel(), &self.model.posterior(batch), start, scale, streams)
+    }
+
+    pub fn restore(&self, saved: SavedChains, batch: &Batch) -> Chains {
+        saved.restore(self.kernel(), &self.model.posterior(batch), &self.run.device)
+    }
+
+    fn kernel(&self) -> Box<dyn Kernel> {
+        match self.settings.kind {
             SamplerKind::Hmc => Box::new(Hmc::for_dim(self.model.dims()[1])),
-            SamplerKind::Mh => Box::new(RandomWalk { width }),
-        };
-        let scale = if width.is_some() { sd.ones_like() } else { sd };
-        Chains::new(kernel, &self.model.posterior(batch), start, scale, streams)
+            SamplerKind::Mh => Box::new(RandomWalk { width: self.settings.plain_width() }),
+        }
     }
 }

@@ -1,5 +1,6 @@
-use burn::tensor::Tensor;
+use burn::tensor::{Device, Tensor, TensorData};
 use rand::RngExt;
+use serde::{Deserialize, Serialize};
 use topicspace_ops::to_vec;
 use topicspace_run::Random;
 
@@ -17,6 +18,36 @@ pub struct Chains {
     streams: Vec<Random>,
     tallies: Vec<Tally>,
     moves: usize,
+}
+
+/// All of some [`Chains`] but their kernel.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct SavedChains {
+    position: TensorData,
+    scale: TensorData,
+    step_sizes: Vec<StepSize>,
+    streams: Vec<Random>,
+    tallies: Vec<Tally>,
+    moves: usize,
+}
+
+impl SavedChains {
+    /// The chains again.
+    pub fn restore(
+        self,
+        kernel: Box<dyn Kernel>,
+        target: &dyn LogDensity,
+        device: &Device,
+    ) -> Chains {
+        let Self { position, scale, step_sizes, streams, tallies, moves } = self;
+        let [position, scale] = [position, scale].map(|data| Tensor::from_data(data, device));
+        Chains {
+            step_sizes,
+            tallies,
+            moves,
+            ..Chains::new(kernel, target, position, scale, streams)
+        }
+    }
 }
 
 impl Chains {
@@ -104,6 +135,18 @@ impl Chains {
     /// Puts the chains at `position` with another `scale`. They keep their step sizes.
     pub fn restart(&mut self, target: &dyn LogDensity, position: Tensor<2>, scale: Tensor<2>) {
         (self.state, self.scale) = (self.kernel.state(target, position), scale);
+    }
+
+    /// A copy for a checkpoint.
+    pub fn save(&self) -> SavedChains {
+        SavedChains {
+            position: self.state.position.to_data(),
+            scale: self.scale.to_data(),
+            step_sizes: self.step_sizes.clone(),
+            streams: self.streams.clone(),
+            tallies: self.tallies.clone(),
+            moves: self.moves,
+        }
     }
 
     /// Where the chains are.

@@ -38,13 +38,13 @@ mod state;
 mod step_size;
 mod tally;
 
-pub use chains::Chains;
+pub use chains::{Chains, SavedChains};
 pub use diagnostics::{Diagnosis, Diagnostics, Mixing};
 pub use draws::Draws;
 pub use hmc::Hmc;
 pub use kernel::{Kernel, Move, Proposal, normal_rows};
 pub use mode::find_mode;
-pub use moments::Moments;
+pub use moments::{Moments, SavedMoments};
 pub use positive_walk::PositiveWalk;
 pub use random_walk::RandomWalk;
 pub use state::{LogDensity, State};

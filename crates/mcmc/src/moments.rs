@@ -1,4 +1,5 @@
-use burn::tensor::Tensor;
+use burn::tensor::{Tensor, TensorData};
+use serde::{Deserialize, Serialize};
 
 use crate::{Chains, State};
 
@@ -36,6 +37,33 @@ impl Sums {
     }
 }
 
+/// [`Moments`] in a checkpoint.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct SavedMoments {
+    origin: TensorData,
+    draws: f32,
+    positions: [TensorData; 2],
+    gradients: Option<[TensorData; 2]>,
+}
+
+impl SavedMoments {
+    /// The moments again, of these chains.
+    pub fn restore(self, chains: &Chains) -> Moments {
+        let tensor = |data| Tensor::from_data(data, &chains.scale().device());
+        let sums = |[values, products]: [_; 2]| Sums {
+            values: tensor(values),
+            products: tensor(products),
+        };
+        Moments {
+            origin: tensor(self.origin),
+            scale: chains.scale().clone(),
+            draws: self.draws,
+            positions: sums(self.positions),
+            gradients: self.gradients.map(sums),
+        }
+    }
+}
+
 impl Moments {
     /// No draws yet.
     pub fn new(chains: &Chains) -> Self {
@@ -54,6 +82,17 @@ impl Moments {
         }
         self.positions.add(position.clone(), position);
         self.draws += 1.0;
+    }
+
+    /// A copy for a checkpoint.
+    pub fn save(&self) -> SavedMoments {
+        let data = |sums: &Sums| [sums.values.to_data(), sums.products.to_data()];
+        SavedMoments {
+            origin: self.origin.to_data(),
+            draws: self.draws,
+            positions: data(&self.positions),
+            gradients: self.gradients.as_ref().map(data),
+        }
     }
 
     /// The estimates, each `[n, d]`.

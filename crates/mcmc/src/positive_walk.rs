@@ -1,8 +1,9 @@
 use rand::RngExt;
+use serde::{Deserialize, Serialize};
 use topicspace_run::{Random, standard_normal};
 
 /// Metropolis–Hastings on one positive number, by the multiplicative move `x' = x exp(width · z)`.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct PositiveWalk {
     /// The present value.
     pub value: f64,

@@ -1,14 +1,16 @@
+use serde::{Deserialize, Serialize};
+
 /// A step size that seeks a target acceptance rate, until it is frozen.
 ///
 /// Its logarithm follows Robbins–Monro steps. Their gain falls only when the error changes sign
 /// (Kesten's rule), so a good start settles within a few moves and a bad one is left quickly.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct StepSize {
     value: f32,
     search: Option<Search>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 struct Search {
     target_acceptance: f32,
     limit: f32,

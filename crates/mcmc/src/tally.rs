@@ -1,7 +1,9 @@
 use std::iter::Sum;
 
+use serde::{Deserialize, Serialize};
+
 /// What became of some proposals.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tally {
     /// How many were made.
     pub proposed: u64,
@@ -15,7 +17,7 @@ pub struct Tally {
 }
 
 /// Running sums of a chain's energies, taken about the first so that they do not cancel.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 struct Energy {
     count: f64,
     first: f64,

@@ -2,11 +2,13 @@
 
 mod random;
 mod setting;
+mod snapshot;
 
 use burn::tensor::Device;
 
 pub use random::{Random, standard_normal, stream};
 pub use setting::{InvalidSetting, check};
+pub use snapshot::Snapshots;
 
 /// Where a stage runs, its source of randomness, and who hears of its progress.
 ///
@@ -20,12 +22,14 @@ pub struct Run<'a> {
     pub seed: u64,
     /// Told of each stage and its steps.
     pub progress: &'a dyn Progress,
+    /// Where the stages save their state.
+    pub snapshots: &'a dyn Snapshots,
 }
 
 impl<'a> Run<'a> {
     /// A run with seed 0 that reports no progress.
     pub fn on(device: Device) -> Self {
-        Self { device: device.without_autodiff(), seed: 0, progress: &() }
+        Self { device: device.without_autodiff(), seed: 0, progress: &(), snapshots: &() }
     }
 
     /// The same run with another seed.

@@ -4,7 +4,7 @@ use rand::{Rng, RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 
 /// The generator behind every random choice. Its output is the same on every platform.
-pub type Random = rand::rngs::Xoshiro256PlusPlus;
+pub type Random = rand_xoshiro::Xoshiro256PlusPlus;
 
 /// The random stream that `purpose` and `path` name under this seed, such as `("chain", &[2])`.
 /// Different names give unrelated streams, so work can be shared among threads in any way.

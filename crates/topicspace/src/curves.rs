@@ -25,6 +25,10 @@ impl<'a> Recorder<'a> {
         Self { listener, curves: Mutex::default() }
     }
 
+    pub fn restore(&self, curves: Vec<Curve>) {
+        *self.curves.lock().unwrap_or_else(PoisonError::into_inner) = curves;
+    }
+
     pub fn curves(&self) -> Vec<Curve> {
         self.curves.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }

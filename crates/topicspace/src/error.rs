@@ -20,6 +20,20 @@ pub enum Error {
     #[error(transparent)]
     Cbow(#[from] topicspace_cbow::Error),
 
+    #[error(transparent)]
+    Encoder(#[from] topicspace_encoder::Error),
+
+    #[error(
+        "the pre-trained vectors cover only {percent:.1}% of the tokens; check their language and letter case"
+    )]
+    Uncovered { percent: f64 },
+
+    #[error(
+        "{} is of a fit with another {changed}; undo that change, or leave out --resume to start anew",
+        path.display()
+    )]
+    OtherFit { path: PathBuf, changed: String },
+
     #[error("{origin}: {problem}")]
     Config { origin: String, problem: String },
 

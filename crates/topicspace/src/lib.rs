@@ -21,6 +21,7 @@
 //! [`Run`]. The stages are crates of their own, re-exported here as modules.
 
 mod advice;
+mod checkpoint;
 mod classify;
 mod compare;
 mod curves;
@@ -37,6 +38,7 @@ mod lookup;
 mod matrix;
 mod model;
 mod modules;
+mod pretrained;
 mod report;
 mod settings;
 mod similar;
@@ -47,12 +49,14 @@ pub use burn;
 pub use topicspace_cbow as cbow;
 pub use topicspace_corpus as corpus;
 pub use topicspace_cstm as cstm;
+pub use topicspace_encoder as encoder;
 pub use topicspace_eval as eval;
 pub use topicspace_mcmc as mcmc;
 pub use topicspace_ops as ops;
 pub use topicspace_tmsa as tmsa;
 
 pub use advice::{Purpose, advice};
+pub use checkpoint::Checkpoint;
 pub use classify::{Classifier, Predictions, Trained};
 pub use compare::{CompareSettings, Comparison, CurvePoint, Outcome};
 pub use curves::Curve;
@@ -60,14 +64,15 @@ pub use error::{Error, Result};
 pub use evaluate::{Evaluation, FeatureScore, TopicScores};
 pub use export::save_draws;
 pub use file::{FORMAT_VERSION, check_writable, create_folder, write_atomically};
-pub use fit::{embed, fit};
+pub use fit::{embed, fit, fit_resumably};
 pub use infer::{InferSettings, Inferred};
 pub use keywords::{Keyword, Keywords};
 pub use matrix::Matrix;
 pub use model::{DocumentSpace, Model, SamplingSummary, WordVectors};
+pub use pretrained::Coverage;
 pub use settings::{Settings, WordSpace};
 pub use similar::{Match, Query};
 pub use topics::TopicSpace;
 pub use topicspace_corpus::Document;
 pub use topicspace_ops::Backend;
-pub use topicspace_run::{InvalidSetting, Progress, Random, Run};
+pub use topicspace_run::{InvalidSetting, Progress, Random, Run, Snapshots};

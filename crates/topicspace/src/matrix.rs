@@ -1,9 +1,11 @@
-use burn::tensor::{Device, Tensor};
+use burn::tensor::{Device, Tensor, TensorData};
+use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result};
 
 /// A row-major matrix on the host, free of any backend.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(into = "TensorData", try_from = "TensorData")]
 pub struct Matrix {
     shape: [usize; 2],
     values: Vec<f32>,
@@ -52,5 +54,23 @@ impl Matrix {
     /// The rows, in order.
     pub fn rows(&self) -> impl ExactSizeIterator<Item = &[f32]> {
         self.values.chunks_exact(self.shape[1])
+    }
+}
+
+impl From<Matrix> for TensorData {
+    fn from(matrix: Matrix) -> Self {
+        Self::new(matrix.values, matrix.shape)
+    }
+}
+
+impl TryFrom<TensorData> for Matrix {
+    type Error = &'static str;
+
+    fn try_from(data: TensorData) -> Result<Self, &'static str> {
+        let shape = <[usize; 2]>::try_from(&data.shape()[..]).ok();
+        let matrix = shape
+            .zip(data.try_into_vec().ok())
+            .and_then(|(shape, values)| Self::new(shape, values));
+        matrix.ok_or("not a matrix of finite numbers")
     }
 }

@@ -7,7 +7,7 @@ use topicspace_ops::vector;
 use topicspace_run::Run;
 
 use crate::modules::WordParameters;
-use crate::{Curve, Error, Matrix, Result, Settings, TopicSpace};
+use crate::{Coverage, Curve, Error, Matrix, Result, Settings, TopicSpace};
 
 /// A vector for each word of a vocabulary.
 #[derive(Debug, Clone, PartialEq)]
@@ -29,7 +29,7 @@ impl WordVectors {
 }
 
 /// The fitted CSTM, and its posterior for the documents that it was fitted on.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct DocumentSpace {
     /// ψ, `[V, d]`: the word vectors in the documents' basis and scale.
@@ -67,6 +67,7 @@ pub struct Model {
     pub(crate) seed: u64,
     pub(crate) words: WordVectors,
     pub(crate) word_parameters: WordParameters,
+    pub(crate) coverage: Option<Coverage>,
     pub(crate) records: Vec<Record>,
     pub(crate) counts: Counts,
     pub(crate) held_out: Option<Counts>,
@@ -89,6 +90,11 @@ impl Model {
     /// The vocabulary and its vectors.
     pub fn words(&self) -> &WordVectors {
         &self.words
+    }
+
+    /// How much of the corpus the pre-trained vectors covered, if there were any.
+    pub fn coverage(&self) -> Option<Coverage> {
+        self.coverage
     }
 
     /// The fitted documents, in input order.

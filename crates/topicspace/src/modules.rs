@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use burn::module::Param;
 use burn::tensor::{Device, Tensor};
+use serde::{Deserialize, Serialize};
 use topicspace_cbow::Cbow;
 use topicspace_corpus::Corpus;
 use topicspace_run::Run;
@@ -19,7 +20,7 @@ const BIAS: &str = "bias";
 const DECODER: &str = "decoder";
 
 /// The parameters of the module that made the word vectors, by name. A vector is one row.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct WordParameters(pub BTreeMap<String, Matrix>);
 
 impl WordParameters {

@@ -1,4 +1,5 @@
-use std::path::Path;
+use std::fmt;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use topicspace_cbow::CbowSettings;
@@ -16,7 +17,7 @@ const PRESETS: [(&str, &str); 3] = [
 ];
 
 /// Where the word vectors come from.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum WordSpace {
     /// TMSA's autoencoder, which the topics guide in return.
@@ -27,6 +28,21 @@ pub enum WordSpace {
     Cbow,
     /// No pre-training: the original CSTM samples them with the documents.
     Free,
+    /// A word2vec, GloVe or fastText `.vec` file. If it has fewer dimensions than
+    /// [`dim`](Settings::dim), the model has that many.
+    Vectors(PathBuf),
+    /// A BERT-family encoder: its folder, or its name on the Hugging Face Hub.
+    Encoder(String),
+}
+
+impl fmt::Display for WordSpace {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Vectors(file) => file.display().fmt(f),
+            Self::Encoder(name) => f.write_str(name),
+            trained => f.write_str(&format!("{trained:?}").to_lowercase()),
+        }
+    }
 }
 
 /// Everything that decides a fit, apart from the seed. The model file records it.

@@ -2,13 +2,14 @@
 
 use burn::tensor::activation::softmax;
 use burn::tensor::{Device, Tensor};
+use serde::{Deserialize, Serialize};
 use topicspace_ops::{select_rows, vector};
 use topicspace_tmsa::{Topic, Topics};
 
 use crate::{Error, Matrix, Model, Result};
 
 /// The fitted topics, numbered from 0 by falling share, and the fitted documents' shares of them.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct TopicSpace {
     /// What each topic is about.

@@ -8,7 +8,7 @@ use topicspace::eval::Scores;
 use topicspace::{Classifier, Model, Predictions, Trained};
 
 use super::Context;
-use crate::flags::{InputFlags, spare_model};
+use crate::flags::{InputFlags, spare};
 use crate::print;
 
 #[derive(Subcommand)]
@@ -54,7 +54,7 @@ impl Classify {
 }
 
 fn train(model: &Path, input: &InputFlags, output: &Path, context: &Context) -> Result<()> {
-    spare_model(model, output)?;
+    spare(model, "the model", output)?;
     input.check_output(output)?;
     let Trained { classifier, validation, examples, skipped, .. } =
         Model::load(model)?.train_classifier(input.documents(), &context.run()?)?;

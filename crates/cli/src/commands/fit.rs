@@ -1,11 +1,16 @@
-use std::path::PathBuf;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::Result;
 use clap::Args;
-use topicspace::{Purpose, WordSpace};
+use topicspace::{Checkpoint, Purpose, WordSpace};
 
 use super::{Context, info, warn_of_empty, warn_of_mixing};
-use crate::flags::{InputFlags, SamplerFlags, WordFlags, one_of, set};
+use crate::flags::{InputFlags, SamplerFlags, WordFlags, one_of, set, spare};
+
+/// What shells expect after SIGINT.
+const INTERRUPTED: i32 = 130;
 
 #[derive(Args)]
 pub struct Fit {
@@ -26,6 +31,15 @@ pub struct Fit {
     /// Where the word vectors come from [default: tmsa]
     #[arg(long = "words", value_name = "SPACE", value_parser = one_of::<WordSpace>(&["tmsa", "svd", "cbow", "free"]))]
     word_space: Option<WordSpace>,
+    /// Take the word vectors from a word2vec, GloVe or fastText .vec file
+    #[arg(long, value_name = "FILE", conflicts_with = "word_space")]
+    vectors: Option<PathBuf>,
+    /// Take them from a BERT-family encoder: its name on the Hugging Face Hub, or its folder
+    #[arg(long, value_name = "NAME|DIR", conflicts_with_all = ["word_space", "vectors"])]
+    encoder: Option<String>,
+    /// Go on from MODEL.checkpoint, and refuse if the corpus or a setting has changed
+    #[arg(long)]
+    resume: bool,
     #[command(flatten)]
     words: WordFlags,
     #[command(flatten)]
@@ -34,15 +48,29 @@ pub struct Fit {
 
 impl Fit {
     pub fn run(self, context: &Context) -> Result<()> {
-        let mut settings = self.words.settings(self.word_space)?;
+        let pretrained =
+            self.vectors.map(WordSpace::Vectors).or(self.encoder.map(WordSpace::Encoder));
+        let mut settings = self.words.settings(pretrained.or(self.word_space))?;
         set(&mut settings.topics.count, self.topics);
         set(&mut settings.holdout, self.holdout);
         settings.cstm.enabled &= !self.no_cstm;
         self.sampler.apply(&mut settings.sampler);
         self.input.check_output(&self.output)?;
-        let model = topicspace::fit(self.input.documents(), &settings, &context.run()?)?;
+        if let WordSpace::Vectors(file) = &settings.words {
+            spare(file, "the file of vectors", &self.output)?;
+        }
+
+        let checkpoint = checkpoint_for(&self.output, self.resume)?;
+        let (documents, run) = (self.input.documents(), context.run()?);
+        let fitted = topicspace::fit_resumably(documents, &settings, checkpoint.as_deref(), &run);
         context.display.clear();
-        model.save(&self.output)?;
+        let paused = checkpoint.as_deref().map(Checkpoint::pause);
+        let saved = fitted.and_then(|model| model.save(&self.output).map(|()| model));
+        let is_spent = |it: &&Checkpoint| saved.is_ok() || !(self.resume || it.has_work());
+        checkpoint.as_deref().filter(is_spent).inspect(|checkpoint| checkpoint.remove());
+        drop(paused);
+
+        let model = saved?;
         warn_of_empty(model.empty_documents());
         if let Some((a, b)) =
             model.topic_space().ok().and_then(|space| space.near_duplicates().next())
@@ -57,4 +85,21 @@ impl Fit {
         tracing::info!("Wrote {}", self.output.display());
         info::show(&model, context)
     }
+}
+
+/// A checkpoint beside the output, unless that is a device or a pipe. Ctrl-C leaves it whole.
+fn checkpoint_for(output: &Path, must_match: bool) -> Result<Option<Arc<Checkpoint>>> {
+    if output.metadata().is_ok_and(|it| !it.is_file()) {
+        return Ok(None);
+    }
+    let mut checkpoint = Checkpoint::new(output.with_added_extension("checkpoint"));
+    checkpoint.must_match = must_match;
+    let checkpoint = Arc::new(checkpoint);
+    let shared = checkpoint.clone();
+    ctrlc::set_handler(move || {
+        let _paused = shared.pause();
+        let _ = writeln!(io::stderr(), "\nStopped. Run the same command with --resume to go on.");
+        std::process::exit(INTERRUPTED);
+    })?;
+    Ok(Some(checkpoint))
 }

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use serde_json::{Value, json};
-use topicspace::Model;
+use topicspace::{Coverage, Model};
 
 use super::Context;
 use crate::print;
@@ -31,13 +31,17 @@ pub fn show(model: &Model, context: &Context) -> Result<()> {
     let mut rows = vec![
         ("documents", format!("{documents} ({} with no known word)", empty.len())),
         ("words", format!("{} ({tokens} tokens)", vocabulary.len())),
-        (
-            "word vectors",
-            format!("{:?}, {} dimensions", settings.words, settings.dim).to_lowercase(),
-        ),
+        ("word vectors", format!("{}, {} dimensions", settings.words, settings.dim)),
         ("topics", topics.to_string()),
         ("seed", model.seed().to_string()),
     ];
+    if let Some(Coverage { words, tokens }) = model.coverage() {
+        let [words, tokens] = [words, tokens].map(|share| 100.0 * share);
+        rows.insert(
+            3,
+            ("coverage", format!("{words:.1}% of the words, {tokens:.1}% of the tokens")),
+        );
+    }
     if let Some(cstm) = cstm {
         let (kind, schedule) = (settings.sampler.name(), cstm.schedule);
         let draws = format!("{} draws after {} of warm-up", schedule.draws, schedule.warmup);
@@ -63,6 +67,7 @@ pub fn show(model: &Model, context: &Context) -> Result<()> {
         "empty_documents": empty,
         "words": vocabulary.len(),
         "tokens": tokens,
+        "coverage": model.coverage(),
         "topics": topics,
         "seed": model.seed(),
         "cstm": cstm,

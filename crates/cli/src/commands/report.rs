@@ -6,7 +6,7 @@ use serde_json::json;
 use topicspace::Model;
 
 use super::Context;
-use crate::flags::spare_model;
+use crate::flags::spare;
 
 #[derive(Args)]
 pub struct Report {
@@ -22,7 +22,7 @@ pub struct Report {
 
 impl Report {
     pub fn run(self, context: &Context) -> Result<()> {
-        spare_model(&self.model, &self.output)?;
+        spare(&self.model, "the model", &self.output)?;
         topicspace::check_writable(&self.output)?;
         let name = self.model.file_stem().unwrap_or_default().to_string_lossy();
         let title = self.title.as_deref().unwrap_or(&name);

@@ -11,8 +11,8 @@ use super::one_of;
 
 #[derive(Args)]
 pub struct InputFlags {
-    /// JSON Lines, CSV, TSV or text with a document to a line (each also as gzip), a folder of
-    /// files, or - for standard input
+    /// JSON Lines, CSV, TSV or text with a document to a line (each also as gzip), Parquet, a
+    /// folder of files, or - for standard input
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     #[command(flatten)]
@@ -25,7 +25,7 @@ pub struct ReadFlags {
     #[arg(long, value_name = "NAME", default_value = "text", help_heading = "Reading")]
     text_column: String,
     /// The layout [default: from the file's name, or else its first line]
-    #[arg(long, value_parser = one_of::<Format>(&["jsonl", "csv", "tsv", "lines"]), help_heading = "Reading")]
+    #[arg(long, value_parser = one_of::<Format>(&["jsonl", "csv", "tsv", "lines", "parquet"]), help_heading = "Reading")]
     format: Option<Format>,
     /// The text's encoding, such as windows-1252 [default: UTF-8, or what a byte-order mark says]
     #[arg(long, help_heading = "Reading")]
@@ -49,18 +49,15 @@ impl InputFlags {
 
     /// Fails before any work if `output` cannot be written, or would replace an input.
     pub fn check_output(&self, output: &Path) -> Result<()> {
-        let target = output.canonicalize().ok();
-        let is_input =
-            target.is_some() && self.inputs.iter().any(|input| input.canonicalize().ok() == target);
-        ensure!(!is_input, "{} is an input; choose another name for the output", output.display());
+        self.inputs.iter().try_for_each(|input| spare(input, "an input", output))?;
         Ok(topicspace::check_writable(output)?)
     }
 }
 
-/// Fails if writing `output` would replace the model that is being read.
-pub fn spare_model(model: &Path, output: &Path) -> Result<()> {
-    let is_model = output.canonicalize().is_ok_and(|it| Some(it) == model.canonicalize().ok());
-    ensure!(!is_model, "{} is the model; choose another name for the output", output.display());
+/// Fails if writing `output` would replace a file that is being read. `what` says what that is.
+pub fn spare(file: &Path, what: &str, output: &Path) -> Result<()> {
+    let is_same = output.canonicalize().is_ok_and(|it| Some(it) == file.canonicalize().ok());
+    ensure!(!is_same, "{} is {what}; choose another name for the output", output.display());
     Ok(())
 }
 

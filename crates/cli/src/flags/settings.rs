@@ -40,9 +40,15 @@ pub struct WordFlags {
     /// Do not fold letter case
     #[arg(long, help_heading = "Tokens")]
     keep_case: bool,
-    /// The language of the stop words [default: en]
+    /// The language of the stop words; ja also segments Japanese [default: en]
     #[arg(long, value_name = "CODE", help_heading = "Tokens")]
     language: Option<String>,
+    /// The folder of a MeCab dictionary's sources [default for ja: that of mecab-ipadic]
+    #[arg(long, value_name = "DIR", help_heading = "Tokens", conflicts_with = "pretokenized")]
+    dictionary: Option<PathBuf>,
+    /// A Hugging Face tokenizer.json, whose pieces become the words
+    #[arg(long, value_name = "FILE", help_heading = "Tokens", conflicts_with_all = ["pretokenized", "dictionary"])]
+    tokenizer: Option<PathBuf>,
     /// A file of stop words, to use in place of the language's
     #[arg(long, value_name = "FILE", help_heading = "Tokens")]
     stop_words: Option<PathBuf>,
@@ -75,6 +81,8 @@ impl WordFlags {
         tokens.lowercase &= !self.keep_case;
         set(&mut tokens.min_count, self.min_count);
         set(&mut tokens.language, self.language.clone());
+        set(&mut tokens.dictionary, self.dictionary.clone());
+        set(&mut tokens.tokenizer, self.tokenizer.clone());
         set(&mut tokens.stop_words, self.keep_stop_words.then(Vec::new));
         set(&mut tokens.stop_words, self.stop_words.as_deref().map(read_words).transpose()?);
         if *words == WordSpace::Cbow {

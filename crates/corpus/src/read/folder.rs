@@ -40,8 +40,8 @@ fn read_entry(entry: &DirEntry, id_root: &Path, settings: &ReadSettings) -> Docu
     Box::new(once(document))
 }
 
-/// Files that operating systems and archivers leave behind.
+/// Files that operating systems, archivers and Spark leave behind.
 fn is_clutter(entry: &DirEntry) -> bool {
     let named = |name| entry.file_name().eq_ignore_ascii_case(name);
-    entry.is_hidden() || ["Thumbs.db", "desktop.ini", "__MACOSX"].into_iter().any(named)
+    entry.is_hidden() || ["Thumbs.db", "desktop.ini", "__MACOSX", "_SUCCESS"].into_iter().any(named)
 }

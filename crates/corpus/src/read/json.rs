@@ -1,34 +1,73 @@
-use serde_json::{Map, Value};
+use std::io::{BufRead, BufReader};
 
+use serde::Deserialize;
+use serde_json::{Deserializer, Map, Value};
+
+use super::source::NOT_UTF8;
 use super::{Documents, Source, document, names, no_text_column};
 use crate::{Document, Error};
 
 type Object = Map<String, Value>;
 
-pub(super) fn read(source: Source, text_column: String) -> Result<Documents, Error> {
+pub(super) fn read(source: Source, text_column: String) -> Documents {
     let input = source.name.clone();
     if source.head().trim_start().starts_with('[') {
-        let objects: Vec<Object> =
-            serde_json::from_str(&source.into_text()?).map_err(|error| Error::Line {
-                input: input.clone(),
-                line: error.line() as u64,
-                problem: describe(&error),
-            })?;
-        return Ok(Box::new(objects.into_iter().zip(1..).map(move |(object, item): (_, u64)| {
-            parse(object, &text_column)
-                .map_err(|problem| Error::Input { input: format!("{input}, item {item}"), problem })
-        })));
+        return Box::new(items(BufReader::new(source.bytes)).zip(1..).map(
+            move |(object, item): (_, u64)| {
+                (object.and_then(|object| parse(object, &text_column))).map_err(|problem| {
+                    Error::Input { input: format!("{input}, item {item}"), problem }
+                })
+            },
+        ));
     }
-    Ok(Box::new(source.lines().map(move |line| {
+    Box::new(source.lines().map(move |line| {
         let (line, json) = line?;
         serde_json::from_str(&json)
             .map_err(|error| describe(&error))
             .and_then(|object| parse(object, &text_column))
             .map_err(|problem| Error::Line { input: input.clone(), line, problem })
-    })))
+    }))
 }
 
-fn parse(object: Object, text_column: &str) -> Result<Document, String> {
+/// Streams the objects of an array, and ends after the first error.
+fn items(mut bytes: impl BufRead) -> impl Iterator<Item = Result<Object, String>> {
+    let mut next = move || {
+        let is_end = match next_mark(&mut bytes)? {
+            Some(b'[') => peek_mark(&mut bytes)? == Some(b']') && next_mark(&mut bytes)?.is_some(),
+            Some(mark @ (b',' | b']')) => mark == b']',
+            _ => return Err("the array has no comma or closing bracket before it".into()),
+        };
+        match (is_end, peek_mark(&mut bytes)?) {
+            (true, None) => Ok(None),
+            (true, _) => Err("more follows the array".into()),
+            _ => Object::deserialize(&mut Deserializer::from_reader(&mut bytes))
+                .map(Some)
+                .map_err(|error| describe(&error)),
+        }
+    };
+    let mut ended = false;
+    std::iter::from_fn(move || {
+        let item = if ended { None } else { next().transpose() };
+        ended = !matches!(item, Some(Ok(_)));
+        item
+    })
+}
+
+/// The next byte that is not white space.
+fn peek_mark(bytes: &mut impl BufRead) -> Result<Option<u8>, String> {
+    loop {
+        match bytes.fill_buf().map_err(|error| error.to_string())?.first().copied() {
+            Some(byte) if byte.is_ascii_whitespace() => bytes.consume(1),
+            mark => return Ok(mark),
+        }
+    }
+}
+
+fn next_mark(bytes: &mut impl BufRead) -> Result<Option<u8>, String> {
+    Ok(peek_mark(bytes)?.inspect(|_| bytes.consume(1)))
+}
+
+pub(super) fn parse(object: Object, text_column: &str) -> Result<Document, String> {
     let text = match field(&object, text_column) {
         Some(Value::Array(_) | Value::Object(_)) => {
             return Err(format!("{text_column:?} must be a string"));
@@ -48,6 +87,8 @@ fn scalar(value: &Value) -> Option<String> {
     match value {
         Value::Null => None,
         Value::String(text) => Some(text.clone()),
+        // pandas turns a column of whole numbers into floats if one is missing.
+        Value::Number(number) => Some(number.to_string().trim_end_matches(".0").into()),
         other => Some(other.to_string()),
     }
 }
@@ -56,5 +97,10 @@ fn scalar(value: &Value) -> Option<String> {
 fn describe(error: &serde_json::Error) -> String {
     let message = error.to_string();
     let complaint = message.rsplit_once(" at line ").map_or(&*message, |(start, _)| start);
-    format!("not a JSON object: {complaint:.120} at column {}", error.column())
+    match complaint {
+        _ if error.is_io() => complaint.into(),
+        "invalid unicode code point" => NOT_UTF8.into(),
+        "recursion limit exceeded" => "the JSON is nested past the limit of 128 levels".into(),
+        _ => format!("not a JSON object: {complaint:.120} at column {}", error.column()),
+    }
 }

@@ -2,7 +2,8 @@
 
 mod folder;
 mod json;
-mod source;
+mod parquet;
+pub(crate) mod source;
 mod table;
 
 use std::iter::once;
@@ -27,6 +28,8 @@ pub enum Format {
     Tsv,
     /// A document to a line.
     Lines,
+    /// Apache Parquet.
+    Parquet,
 }
 
 impl Format {
@@ -37,6 +40,7 @@ impl Format {
             "jsonl" | "ndjson" | "json" => Some(Self::Jsonl),
             "csv" => Some(Self::Csv),
             "tsv" | "tab" => Some(Self::Tsv),
+            "parquet" | "pq" => Some(Self::Parquet),
             _ => None,
         }
     }
@@ -81,21 +85,17 @@ pub fn read<P: AsRef<Path>>(
         let empty = documents.peek().is_none().then(|| {
             Err(Error::Input { input: source::name(&path), problem: "holds no documents".into() })
         });
-        documents.chain(empty)
+        let encoding = settings.encoding.clone();
+        documents.chain(empty).map(move |it| check_decoded(it?, &path, encoding.as_deref()))
     })
 }
 
 fn read_file(path: &Path, id_prefix: String, settings: &ReadSettings) -> Documents {
-    let rows = Source::open(path, settings).and_then(|source| {
-        let column = settings.text_column.clone();
-        let format = settings.format.or(Format::named_by(path));
-        match format.unwrap_or_else(|| format_of_first_line(source.head(), &column)) {
-            Format::Jsonl => json::read(source, column),
-            Format::Csv => table::read(source, b',', &column),
-            Format::Tsv => table::read(source, b'\t', &column),
-            Format::Lines => Ok(lines(source, id_prefix.clone())),
-        }
-    });
+    let rows = match settings.format.or(Format::named_by(path)) {
+        Some(Format::Parquet) => parquet::read(path, &settings.text_column),
+        format => Source::open(path, settings)
+            .and_then(|source| read_text(source, format, &id_prefix, &settings.text_column)),
+    };
     match rows {
         Ok(rows) => Box::new(rows.zip(1..).map(move |(row, number): (_, u64)| {
             let mut document = row?;
@@ -105,6 +105,38 @@ fn read_file(path: &Path, id_prefix: String, settings: &ReadSettings) -> Documen
             Ok(document)
         })),
         Err(error) => Box::new(once(Err(error))),
+    }
+}
+
+fn read_text(
+    source: Source,
+    format: Option<Format>,
+    id_prefix: &str,
+    column: &str,
+) -> Result<Documents, Error> {
+    let meter = source.meter.clone();
+    let rows = match format.unwrap_or_else(|| format_of_first_line(source.head(), column)) {
+        Format::Jsonl => json::read(source, column.into()),
+        Format::Csv => table::read(source, b',', column)?,
+        Format::Tsv => table::read(source, b'\t', column)?,
+        _ => lines(source, id_prefix.into()),
+    };
+    Ok(Box::new(rows.inspect(move |_| meter.reset())))
+}
+
+/// A decoder marks the bytes that it cannot read with U+FFFD, which only Unicode's own forms hold.
+fn check_decoded(
+    document: Document,
+    input: &Path,
+    encoding: Option<&str>,
+) -> Result<Document, Error> {
+    match encoding.filter(|label| !label.to_lowercase().contains("utf")) {
+        Some(label) if document.text.contains(char::REPLACEMENT_CHARACTER) => {
+            let id = document.record.id;
+            let problem = format!("document {id:?} is not {label}; give another --encoding");
+            Err(Error::Input { input: source::name(input), problem })
+        }
+        _ => Ok(document),
     }
 }
 

@@ -17,6 +17,7 @@ impl Classifier {
             let (description, mut file) =
                 (serde_json::to_vec(&self.description)?, Writer::default());
             file.list(DESCRIPTION, &description);
+            file.segmenter(&self.description.tokens);
             file.matrix(VOTES, &self.votes);
             file.write(out)
         })
@@ -34,8 +35,9 @@ impl Classifier {
     }
 
     fn from_parts(file: &Reader) -> Result<Self, String> {
-        let description: Description =
+        let mut description: Description =
             serde_json::from_slice(&file.list(DESCRIPTION)?).map_err(|error| error.to_string())?;
+        description.tokens.segmenter = file.segmenter();
         let Description { vocabulary, pairs, classes, weighting, biases, .. } = &description;
         let shape = [vocabulary.len() + pairs.len(), classes.len()];
         if [vocabulary.len(), pairs.len(), classes.len()]

@@ -10,13 +10,14 @@ use bytemuck::Pod;
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use serde::{Deserialize, Serialize};
-use topicspace_corpus::Counts;
+use topicspace_corpus::{Counts, Segmenter, TokenSettings};
 
 use super::FORMAT_VERSION;
 use crate::{Error, Matrix, Result};
 
 /// The only key of the metadata. A second would make the order of the bytes vary from run to run.
 const KEY: &str = "topicspace";
+const SEGMENTER: &str = "segmenter";
 
 #[derive(Serialize, Deserialize)]
 struct Stamp {
@@ -63,6 +64,10 @@ impl<'a> Writer<'a> {
         self.0.insert(format!("{name}.offsets"), (Dtype::U64, vec![offsets.len()], bytes));
         self.list(&format!("{name}.words"), words);
         self.list(&format!("{name}.values"), values);
+    }
+
+    pub fn segmenter(&mut self, tokens: &'a TokenSettings) {
+        tokens.segmenter.iter().for_each(|segmenter| self.list(SEGMENTER, segmenter.packed()));
     }
 
     pub fn write(self, out: &mut dyn Write) -> io::Result<()> {
@@ -130,6 +135,10 @@ impl<'a> Reader<'a> {
         Counts::from_parts(offsets.collect(), columns, values, words)
             .filter(|counts| counts.documents() == documents)
             .ok_or(format!("its {name} do not fit its documents"))
+    }
+
+    pub fn segmenter(&self) -> Option<Segmenter> {
+        self.list(SEGMENTER).ok().map(Segmenter::from_packed)
     }
 
     pub fn matrix(&self, name: &str, shape: [usize; 2]) -> Result<Matrix, String> {

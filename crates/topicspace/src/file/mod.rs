@@ -3,6 +3,7 @@
 mod atomic;
 mod classifier;
 mod container;
+mod snapshot;
 
 use std::borrow::Cow;
 use std::path::Path;
@@ -13,10 +14,12 @@ use topicspace_tmsa::Topic;
 
 use crate::modules::WordParameters;
 use crate::{
-    Curve, DocumentSpace, Error, Model, Result, SamplingSummary, Settings, TopicSpace, WordVectors,
+    Coverage, Curve, DocumentSpace, Error, Model, Result, SamplingSummary, Settings, TopicSpace,
+    WordVectors,
 };
 pub use atomic::{check_writable, create_folder, write_atomically};
 use container::{Reader, Writer};
+pub(crate) use snapshot::{load_snapshot, save_snapshot};
 
 /// The version of the files that this library writes, and the newest that it reads.
 pub const FORMAT_VERSION: u32 = 1;
@@ -32,6 +35,7 @@ struct Description<'a> {
     settings: Cow<'a, Settings>,
     seed: u64,
     vocabulary: Cow<'a, Vocabulary>,
+    coverage: Option<Coverage>,
     documents: Cow<'a, [Record]>,
     topics: Option<Cow<'a, [Topic]>>,
     cstm: Option<SamplingSummary>,
@@ -45,6 +49,7 @@ impl Model {
             settings: Cow::Borrowed(&self.settings),
             seed: self.seed,
             vocabulary: Cow::Borrowed(&self.words.vocabulary),
+            coverage: self.coverage,
             documents: Cow::Borrowed(&self.records),
             topics: self.topic_space.as_ref().map(|space| Cow::Borrowed(&space.topics[..])),
             cstm: self.document_space.as_ref().map(|space| space.summary.clone()),
@@ -54,6 +59,7 @@ impl Model {
             let description = serde_json::to_vec(&description)?;
             let mut file = Writer::default();
             file.list("description", &description);
+            file.segmenter(&self.settings.tokens);
             file.counts("counts", &self.counts);
             self.held_out.iter().for_each(|counts| file.counts("held_out", counts));
             file.matrix("word_vectors", &self.words.vectors);
@@ -123,11 +129,15 @@ impl Model {
                 summary,
             })
         };
+        let mut settings = description.settings.into_owned();
+        settings.validate().map_err(|error| error.to_string())?;
+        settings.tokens.segmenter = file.segmenter();
         Ok(Self {
-            settings: description.settings.into_owned(),
+            settings,
             seed: description.seed,
             words: WordVectors { vocabulary, vectors: file.matrix("word_vectors", [words, dim])? },
             word_parameters: WordParameters(file.matrices_under(WORD_PARAMETERS)?),
+            coverage: description.coverage,
             records,
             counts: counts("counts")?,
             held_out: file.has("held_out.offsets").then(|| counts("held_out")).transpose()?,

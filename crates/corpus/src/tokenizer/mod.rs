@@ -1,43 +1,24 @@
+//! From text to tokens.
+
+mod mecab;
+mod pieces;
+mod segmenter;
+mod settings;
+
 use std::borrow::Cow;
 
 use foldhash::HashSet;
-use serde::{Deserialize, Serialize};
 use tokenizers::normalizers::NFKC;
 use tokenizers::pipeline::{Normalize, PreTokenize, PreTokenizerScratch};
 use tokenizers::pre_tokenizers::{Whitespace, WhitespaceSplit};
 
 use crate::{Document, Error, Vocabulary};
+use segmenter::Engine;
+pub use segmenter::Segmenter;
+pub use settings::TokenSettings;
 
-/// How text becomes words.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct TokenSettings {
-    /// Split on white space and keep every token as it is. Overrides the other settings.
-    pub pretokenized: bool,
-    /// Fold letter case.
-    pub lowercase: bool,
-    /// Keep tokens that have only digits.
-    pub numbers: bool,
-    /// The ISO 639-1 code that picks the stop words.
-    pub language: String,
-    /// Stop words to use in place of the language's. An empty list keeps every word.
-    pub stop_words: Option<Vec<String>>,
-    /// Words that occur less often than this are left out.
-    pub min_count: u64,
-}
-
-impl Default for TokenSettings {
-    fn default() -> Self {
-        Self {
-            pretokenized: false,
-            lowercase: true,
-            numbers: false,
-            language: "en".into(),
-            stop_words: None,
-            min_count: 5,
-        }
-    }
-}
+/// In bytes. No word comes near it, and only an embedded file would pass it.
+const LONGEST_TOKEN: usize = 1 << 16;
 
 /// Splits text into tokens, and says which of them count as words.
 #[derive(Debug, Clone)]
@@ -47,16 +28,17 @@ pub struct Tokenizer {
 }
 
 impl Tokenizer {
-    /// Fails if the stop words are those of an unknown language.
+    /// Fails if the language has no stop words, or a dictionary or tokenizer cannot be read.
     pub fn new(settings: &TokenSettings) -> Result<Self, Error> {
+        let settings = TokenSettings { language: settings.language_code(), ..settings.loaded()? };
         let listed: Vec<&str> = match &settings.stop_words {
             Some(words) => words.iter().map(String::as_str).collect(),
-            None => stop_words::lookup(settings.language.to_lowercase())
+            None => stop_words::lookup(&settings.language)
                 .ok_or_else(|| Error::UnknownLanguage(settings.language.clone()))?
                 .to_vec(),
         };
         let stop_words = listed.into_iter().map(|word| compose(word).to_lowercase()).collect();
-        Ok(Self { settings: settings.clone(), stop_words })
+        Ok(Self { settings, stop_words })
     }
 
     /// The form in which `text` would stand in the vocabulary. Queries go through this too.
@@ -90,14 +72,43 @@ impl Tokenizer {
         scratch: &mut PreTokenizerScratch,
         mut visit: impl FnMut(&str),
     ) -> Result<(), Error> {
-        let text = self.normalize(&document.text);
-        let mut spans = Vec::new();
-        let pretokenized = self.settings.pretokenized;
+        let (id, mut longest) = (&document.record.id, 0);
+        let failed = |problem: String| Error::Document { id: id.clone(), problem };
+        let mut visit = |token: &str| match token.len() {
+            ..=LONGEST_TOKEN => visit(token),
+            length => longest = length,
+        };
+        match self.settings.segmenter.as_ref().map(Segmenter::engine).transpose()? {
+            Some(Engine::Mecab(mecab)) => {
+                // A list of the user's own says all that is to be dropped.
+                let function_words = self.settings.stop_words.is_some();
+                mecab.split(&self.normalize(&document.text), function_words, visit);
+            }
+            Some(Engine::Pieces(pieces)) => {
+                pieces
+                    .split(&document.text, |piece| visit(&self.normalize(piece)))
+                    .map_err(failed)?;
+            }
+            None => self.split_plainly(&document.text, scratch, visit).map_err(failed)?,
+        }
+        if longest == 0 {
+            return Ok(());
+        }
+        Err(failed(format!(
+            "a token of {longest} bytes is over the limit of {LONGEST_TOKEN}; remove it"
+        )))
+    }
+
+    fn split_plainly(
+        &self,
+        text: &str,
+        scratch: &mut PreTokenizerScratch,
+        mut visit: impl FnMut(&str),
+    ) -> Result<(), String> {
+        let (text, pretokenized, mut spans) =
+            (self.normalize(text), self.settings.pretokenized, Vec::new());
         let splitter: &dyn PreTokenize = if pretokenized { &WhitespaceSplit } else { &Whitespace };
-        splitter.pre_tokenize(&text, scratch, &mut spans).map_err(|error| Error::Document {
-            id: document.record.id.clone(),
-            problem: error.to_string(),
-        })?;
+        splitter.pre_tokenize(&text, scratch, &mut spans).map_err(|error| error.to_string())?;
         for span in spans {
             let token = &text[span.range()];
             // Underscores around a word are emphasis.
@@ -114,6 +125,7 @@ impl Tokenizer {
                 && token
                     .chars()
                     .any(|c| c.is_alphabetic() || self.settings.numbers && c.is_numeric())
+                && !token.contains(char::is_whitespace)
                 && !self.stop_words.contains(&token.to_lowercase())
     }
 
@@ -124,10 +136,17 @@ impl Tokenizer {
 
     /// Whether a token looks like a whole clause of a script that is written without spaces.
     pub(crate) fn is_unsegmented(&self, token: &str) -> bool {
-        const LONGEST_WORD: usize = 9;
-        let thai_kana_or_han =
-            |c: &char| matches!(c, '\u{0e00}'..='\u{0e7f}' | '\u{3040}'..='\u{9fff}');
-        !self.settings.pretokenized && token.chars().filter(thai_kana_or_han).count() > LONGEST_WORD
+        // Katakana is not counted, since it spells long loanwords.
+        let weight = |c| match c {
+            '\u{3040}'..='\u{309f}' | '\u{3400}'..='\u{9fff}' => 3,
+            '\u{0e00}'..='\u{0eff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}' => 1,
+            _ => 0,
+        };
+        self.settings.segmenter.is_none() && token.chars().map(weight).sum::<usize>() > 18
+    }
+
+    pub(crate) fn is_pretokenized(&self) -> bool {
+        self.settings.pretokenized
     }
 }
 

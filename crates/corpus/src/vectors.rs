@@ -1,0 +1,190 @@
+//! Files of word vectors: word2vec's text and binary formats, GloVe's, and fastText's `.vec`.
+
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
+
+use crate::read::source::{name, peek, unzipped};
+use crate::{Error, Tokenizer, Vocabulary};
+
+const MOST_DIMENSIONS: usize = 16_384;
+const LONGEST_RECORD: u64 = 1 << 20;
+const FASTTEXT_MAGIC: [u8; 4] = 793_712_314i32.to_le_bytes();
+
+/// Vectors for some of a vocabulary's words.
+#[derive(Debug, Clone, PartialEq)]
+pub struct KnownVectors {
+    /// The length of each.
+    pub dim: usize,
+    /// A vector or none for each word, in the vocabulary's order.
+    pub rows: Vec<Option<Vec<f32>>>,
+}
+
+/// Streams a file, which may be gzip, and keeps the vectors of the vocabulary's words.
+///
+/// A word takes the first record that is spelt exactly like it. Failing that, it takes the first
+/// that the tokenizer folds to it, as `Paris` to `paris`.
+pub fn read_vectors(
+    path: impl AsRef<Path>,
+    vocabulary: &Vocabulary,
+    tokenizer: &Tokenizer,
+) -> Result<KnownVectors, Error> {
+    let read = || {
+        let mut records = Records::open(unzipped(path.as_ref()).map_err(describe)?)?;
+        let (mut rows, mut exact) = (vec![None; vocabulary.len()], vec![false; vocabulary.len()]);
+        records.for_each(|word, numbers| {
+            let (number, is_exact) = match vocabulary.number(word) {
+                Some(number) => (Some(number), true),
+                None => (vocabulary.number(&tokenizer.normalize(word)), false),
+            };
+            if let Some(at) = number.filter(|&at| rows[at].is_none() || is_exact && !exact[at]) {
+                (rows[at], exact[at]) = (Some(numbers.parse()?), is_exact);
+            }
+            Ok(())
+        })?;
+        Ok(KnownVectors { dim: records.dim, rows })
+    };
+    read().map_err(|problem| Error::Input { input: name(path.as_ref()), problem })
+}
+
+struct Records {
+    bytes: BufReader<Box<dyn Read + Send>>,
+    dim: usize,
+    /// How many the header promises, if there is one.
+    count: Option<u64>,
+    binary: bool,
+}
+
+/// A record's numbers, which are parsed only if they are wanted.
+enum Numbers<'a> {
+    Text(&'a str),
+    Binary(&'a [u8]),
+}
+
+impl Numbers<'_> {
+    fn parse(self) -> Result<Vec<f32>, String> {
+        let numbers: Option<Vec<f32>> = match self {
+            Self::Text(text) => text.split_ascii_whitespace().map(|it| it.parse().ok()).collect(),
+            Self::Binary(bytes) => {
+                Some(bytes.as_chunks().0.iter().map(|&it| f32::from_le_bytes(it)).collect())
+            }
+        };
+        (numbers.filter(|numbers| numbers.iter().all(|number| number.abs() < 1e9)))
+            .ok_or("holds something that is not a number under 1e9".into())
+    }
+}
+
+impl Records {
+    fn open(bytes: Box<dyn Read + Send>) -> Result<Self, String> {
+        let (head, bytes) = peek(bytes, LONGEST_RECORD).map_err(describe)?;
+        if head.starts_with(&FASTTEXT_MAGIC) {
+            return Err("is a whole fastText model; give its .vec file instead".into());
+        }
+        let content = head.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&head).trim_ascii_start();
+        let mut lines = content.split_inclusive(|&byte| byte == b'\n');
+        let first = lines.next().ok_or("holds no vectors")?;
+        let text = String::from_utf8_lossy(first);
+        let fields = Vec::from_iter(text.split_ascii_whitespace());
+        let header = <[&str; 2]>::try_from(&*fields)
+            .ok()
+            .and_then(|[count, dim]| count.parse().ok().zip(dim.parse().ok()));
+        let dim = header.map_or(fields.len().saturating_sub(1), |(_, dim)| dim);
+        if header.is_none() && (dim == 0 || fields[1..].iter().any(|it| it.parse::<f32>().is_err()))
+        {
+            return Err(
+                "is not a word2vec, GloVe or .vec file: it starts with no header or vector".into(),
+            );
+        }
+        if !(1..=MOST_DIMENSIONS).contains(&dim) {
+            return Err(format!("has {dim} dimensions, and the limit is 1 to {MOST_DIMENSIONS}"));
+        }
+        let mut bytes = BufReader::with_capacity(1 << 16, bytes);
+        let skipped = head.len() - content.len() + header.map_or(0, |_| first.len());
+        bytes.read_exact(&mut vec![0; skipped]).map_err(describe)?;
+        let binary = header.is_some() && is_binary(&head[skipped..], dim);
+        Ok(Self { bytes, dim, count: header.map(|(count, _)| count), binary })
+    }
+
+    fn for_each(
+        &mut self,
+        mut visit: impl FnMut(&str, Numbers) -> Result<(), String>,
+    ) -> Result<(), String> {
+        let (mut record, mut seen) = (Vec::new(), 0);
+        loop {
+            let mut next = || {
+                let Some((word, numbers)) = self.next(&mut record)? else { return Ok(false) };
+                visit(word, numbers).map(|()| true)
+            };
+            if !next().map_err(|problem| format!("record {} {problem}", seen + 1))? {
+                break;
+            }
+            seen += 1;
+        }
+        match self.count {
+            Some(count) if count != seen => {
+                Err(format!("has {seen} records, but its header says {count}"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn next<'a>(
+        &mut self,
+        record: &'a mut Vec<u8>,
+    ) -> Result<Option<(&'a str, Numbers<'a>)>, String> {
+        let (end, mut bytes) =
+            (if self.binary { b' ' } else { b'\n' }, (&mut self.bytes).take(LONGEST_RECORD));
+        let unreadable = |error| format!("cannot be read: {error}");
+        record.clear();
+        while record.trim_ascii().is_empty()
+            && bytes.read_until(end, record).map_err(unreadable)? > 0
+        {
+            // In the binary format, a space alone ends a word that is empty.
+            if self.binary {
+                break;
+            }
+        }
+        if bytes.limit() == 0 {
+            return Err(format!("is over the limit of {} MiB", LONGEST_RECORD >> 20));
+        }
+        if record.trim_ascii().is_empty() && !(self.binary && record.ends_with(b" ")) {
+            return Ok(None);
+        }
+        let text = |bytes| str::from_utf8(bytes).map_err(|_| "has a word that is not UTF-8");
+        if !self.binary {
+            return split_line(text(record.trim_ascii_end())?, self.dim).map(Some);
+        }
+        let length = record.len();
+        record.resize(length + 4 * self.dim, 0);
+        self.bytes.read_exact(&mut record[length..]).map_err(|_| "is cut short")?;
+        Ok(Some((text(record[..length].trim_ascii())?, Numbers::Binary(&record[length..]))))
+    }
+}
+
+/// The last `dim` fields are the numbers, since a few of GloVe's words hold spaces.
+fn split_line(line: &str, dim: usize) -> Result<(&str, Numbers<'_>), String> {
+    let mut fields = line.split_ascii_whitespace();
+    let found = fields.clone().count().saturating_sub(!line.starts_with([' ', '\t']) as usize);
+    let first = fields.nth_back(dim - 1).filter(|_| found >= dim);
+    let is_number = |field: &str| field.parse::<f32>().is_ok();
+    match first {
+        Some(first) if found == dim || !fields.skip(1).all(is_number) => {
+            let (word, numbers) = line.split_at(first.as_ptr().addr() - line.as_ptr().addr());
+            Ok((word.trim_ascii(), Numbers::Text(numbers)))
+        }
+        _ => Err(format!("has {found} numbers instead of {dim}")),
+    }
+}
+
+/// Whether what follows the first word is raw floats, which nearly never pass for printed ones.
+fn is_binary(records: &[u8], dim: usize) -> bool {
+    let numbers = records.iter().skip_while(|&&byte| byte != b' ').take(4 * dim + 1);
+    let line = records.split(|&byte| byte == b'\n').next().unwrap_or_default();
+    let is_text_line =
+        split_line(&String::from_utf8_lossy(line), dim).is_ok_and(|(_, it)| it.parse().is_ok());
+    !is_text_line
+        && !numbers.into_iter().all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace())
+}
+
+fn describe(error: io::Error) -> String {
+    error.to_string()
+}

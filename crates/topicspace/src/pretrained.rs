@@ -1,0 +1,70 @@
+//! Word vectors from elsewhere, completed and cut to size for a corpus.
+
+use burn::tensor::Tensor;
+use serde::{Deserialize, Serialize};
+use topicspace_corpus::{Counts, KnownVectors, Vocabulary};
+use topicspace_ops::{PrincipalAxes, matrix, unit_rows};
+use topicspace_run::Run;
+use topicspace_tmsa::TfIdf;
+
+use crate::{Error, Result};
+
+/// Below this share of the tokens, the vectors are most likely of another language or letter case.
+const LEAST_COVERAGE: f64 = 0.1;
+
+/// How much of a corpus pre-trained vectors had words for.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Coverage {
+    /// The share of the vocabulary.
+    pub words: f64,
+    /// The share of the tokens.
+    pub tokens: f64,
+}
+
+/// A vector for every word, of at most `dim` coordinates.
+pub(crate) fn complete(
+    known: KnownVectors,
+    dim: usize,
+    vocabulary: &Vocabulary,
+    counts: &Counts,
+    run: &Run,
+) -> Result<(Tensor<2>, Coverage)> {
+    let (KnownVectors { dim: width, rows }, words) = (known, vocabulary.len());
+    let present = Vec::from_iter(rows.iter().map(|row| f32::from(row.is_some())));
+    let found = rows.iter().flatten().count();
+    let covered =
+        vocabulary.counts().zip(&rows).filter_map(|(count, row)| row.as_ref().and(Some(count)));
+    let coverage = Coverage {
+        words: found as f64 / words as f64,
+        tokens: covered.sum::<u64>() as f64 / counts.tokens() as f64,
+    };
+    let percent = 100.0 * coverage.tokens;
+    if coverage.tokens < LEAST_COVERAGE {
+        return Err(Error::Uncovered { percent });
+    }
+    tracing::info!("The vectors cover {found} of {words} words, and {percent:.1}% of the tokens");
+
+    let values = rows.into_iter().flat_map(|row| row.unwrap_or_else(|| vec![0.0; width]));
+    let mut vectors = matrix(values.collect(), [words, width], &run.device);
+    let present = matrix(present, [words, 1], &run.device);
+    let weights = present.clone() / found as f32;
+    if width > dim {
+        tracing::info!("Reducing {width} dimensions to {dim} (--dim)");
+        vectors = unit_rows(vectors);
+        let PrincipalAxes { mean, axes, .. } =
+            PrincipalAxes::of(vectors.clone(), weights.clone().squeeze_dim(1));
+        vectors = (vectors - mean).matmul(axes.narrow(1, 0, dim)) * present.clone();
+    }
+    if found < words {
+        // A missing word points where its documents do, as far from the mean as a known one stands.
+        let mean = weights.clone().transpose().matmul(vectors.clone());
+        let centred = (vectors.clone() - mean.clone()) * present.clone();
+        let radius = (centred.clone().square().sum_dim(1) * weights).sum_dim(0).sqrt();
+        let weighting = TfIdf::new(counts, words, 1.0);
+        let documents = weighting.matrix(&run.device);
+        let sums = documents.matmul(unit_rows(centred));
+        let guesses = documents.transposed().matmul(unit_rows(sums.clone() - sums.mean_dim(0)));
+        vectors = vectors + (mean + unit_rows(guesses) * radius) * (-present + 1.0);
+    }
+    Ok((vectors, coverage))
+}
