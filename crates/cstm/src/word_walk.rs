@@ -50,8 +50,8 @@ impl WordWalk {
         let own_gains =
             self.own_gains([old.clone(), old.clone() + jumps.clone()], vectors, &log_base);
         let log_totals = to_vec(log_normalizer(vectors.clone(), old.clone(), log_base.clone()));
-        let mut totals =
-            Totals::new(log_totals.iter().map(|&log| f64::from(log).exp()), &self.lengths);
+        let total = |(&log, &length): (&f32, _)| Total::new(f64::from(log).exp(), length);
+        let mut totals = Vec::from_iter(log_totals.iter().zip(&self.lengths).map(total));
 
         let (mut accepted, tile) = (Vec::new(), TILE.div_ceil(self.lengths.len()));
         for first in (0..words).step_by(tile) {
@@ -65,11 +65,11 @@ impl WordWalk {
             let changes = to_vec(terms * (affinities(&jumps).exp() - 1.0));
             for (changes, &own_gain) in changes.chunks(self.lengths.len()).zip(&own_gains[first..])
             {
-                let proposed = totals.moved_by(changes, &self.lengths);
-                let accept = random.random::<f64>().ln()
-                    < f64::from(own_gain) + proposed.log_likelihood - totals.log_likelihood;
+                let gain: f64 =
+                    totals.iter().zip(changes).map(|(total, &it)| total.gain(it.into())).sum();
+                let accept = random.random::<f64>().ln() < f64::from(own_gain) + gain;
                 if accept {
-                    totals = proposed;
+                    totals.iter_mut().zip(changes).for_each(|(total, &it)| total.add(it.into()));
                 }
                 accepted.push(f32::from(accept));
             }
@@ -99,24 +99,65 @@ impl WordWalk {
     }
 }
 
-/// Each document's `A = α₀ Z`, and the part of the log-likelihood that depends on them.
-struct Totals {
-    values: Vec<f64>,
-    log_likelihood: f64,
+/// A document's `A = α₀ Z`, and the part of its log-likelihood that depends on that.
+///
+/// Most words change A by very little. Near its anchor, a parabola through three exact values
+/// stands in for the two `lgamma`, to about 1e-10 A.
+struct Total {
+    length: f64,
+    anchor: f64,
+    /// A less the anchor.
+    offset: f64,
+    slope: f64,
+    half_curvature: f64,
 }
 
-impl Totals {
-    fn new(values: impl Iterator<Item = f64>, lengths: &[f64]) -> Self {
-        let values: Vec<_> = values.collect();
-        let term =
-            |(&total, length): (&f64, &f64)| libm::lgamma(total) - libm::lgamma(total + length);
-        Self { log_likelihood: values.iter().zip(lengths).map(term).sum(), values }
+impl Total {
+    /// How far from the anchor the parabola is used, as a share of it.
+    const REACH: f64 = 1e-3;
+
+    fn new(anchor: f64, length: f64) -> Self {
+        let step = Self::REACH * anchor;
+        let [below, at, above] = [-step, 0.0, step].map(|it| log_likelihood(anchor + it, length));
+        let slope = (above - below) / (2.0 * step);
+        let half_curvature = (above - 2.0 * at + below) / (2.0 * step * step);
+        Self { length, anchor, offset: 0.0, slope, half_curvature }
     }
 
-    fn moved_by(&self, changes: &[f32], lengths: &[f64]) -> Self {
-        Self::new(
-            self.values.iter().zip(changes).map(|(total, &change)| total + f64::from(change)),
-            lengths,
-        )
+    fn gain(&self, change: f64) -> f64 {
+        if (self.offset + change).abs() <= Self::REACH * self.anchor {
+            return change * (self.slope + self.half_curvature * (2.0 * self.offset + change));
+        }
+        let now = self.anchor + self.offset;
+        log_likelihood(now + change, self.length) - log_likelihood(now, self.length)
+    }
+
+    fn add(&mut self, change: f64) {
+        self.offset += change;
+        if self.offset.abs() > Self::REACH / 2.0 * self.anchor {
+            *self = Self::new(self.anchor + self.offset, self.length);
+        }
+    }
+}
+
+fn log_likelihood(total: f64, length: f64) -> f64 {
+    libm::lgamma(total) - libm::lgamma(total + length)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn gains_are_exact_near_the_anchor_and_far_from_it() {
+        for (start, length) in [(0.5, 3.0), (300.0, 2000.0), (2e4, 10.0), (40.0, 0.0)] {
+            let (mut total, mut now) = (Total::new(start, length), start);
+            for change in [1e-6, 4e-4, -9e-4, 3e-4, 0.2, -1e-5].map(|share| share * start) {
+                let exact = log_likelihood(now + change, length) - log_likelihood(now, length);
+                assert!((total.gain(change) - exact).abs() < 1e-7, "{change} at {now}");
+                total.add(change);
+                now += change;
+            }
+        }
     }
 }
