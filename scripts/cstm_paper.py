@@ -23,7 +23,8 @@ MODELS = {
     "cstm-original": ("--config", "cstm-original"),
 }
 PEERS = {"ETM (topica)": "topica-etm", "LDA (tomotopy)": "tomotopy-lda"}
-# The paper's speech corpus is not public. A sample of 20 Newsgroups of its size stands in.
+# The paper's Japanese corpora are not public. Samples stand in, of the sizes of its speech corpus
+# and of the part of that which has labels.
 DOCUMENTS, CLASSIFIED = 3302, 1465
 
 
@@ -31,11 +32,13 @@ def held_out(corpus: Path) -> Path:
     return corpus.with_stem(f"{corpus.stem}-held")
 
 
-def prepare(bench: Workbench, name: str, sample: int | None = None) -> Path:
-    source = bench.corpora / f"{name}.jsonl.gz"
-    if sample:
-        rows, name = random.Random(0).sample(read_rows(source), sample), f"{name}{sample}"
-        write_rows(source := bench.folder / f"{name}-raw.jsonl", rows)
+def sample(bench: Workbench, name: str, size: int) -> Path:
+    path = bench.folder / f"{name}{size}-raw.jsonl"
+    write_rows(path, random.Random(0).sample(read_rows(bench.corpora / f"{name}.jsonl.gz"), size))
+    return path
+
+
+def prepare(bench: Workbench, name: str, source: Path) -> Path:
     held = held_out(bench.folder / f"{name}.jsonl")
     return bench.prepare(name, source, "--keep-stop-words", "--held-out", held)
 
@@ -44,6 +47,10 @@ def perplexities(bench: Workbench, name: str, corpus: Path, *flags: object) -> d
     model = bench.fit(name, corpus, *flags) / "model"
     command = ("topicspace", "eval", model, "--held-out", held_out(corpus), "--json")
     return bench.once(f"{corpus.stem}-{name}-eval", lambda: json.loads(run(*command)))
+
+
+def both_forms(scores: dict) -> str:
+    return f"{scores['perplexity']:.0f} / {scores['perplexity_polya']:.0f}"
 
 
 def peer_perplexity(corpus: Path, folder: Path) -> float:
@@ -60,13 +67,26 @@ def perplexity_table(bench: Workbench, corpus: Path) -> str:
     rows = []
     for name, flags in MODELS.items():
         scores = [perplexities(bench, f"{name}-{dim}", corpus, *flags, "--dim", dim) for dim in SIZES]
-        rows.append([name, *(f"{it['perplexity']:.0f} / {it['perplexity_polya']:.0f}" for it in scores)])
+        rows.append([name, *map(both_forms, scores)])
     for name, peer in PEERS.items():
         folders = (bench.peer(peer, corpus, "--topics", topics) for topics in SIZES)
         rows.append([name, *(f"{peer_perplexity(corpus, folder):.0f}" for folder in folders)])
-    plain = scores[0]["without_vectors"]
-    rows.append(["u = 0", *[f"{plain['perplexity']:.0f} / {plain['perplexity_polya']:.0f}"] * len(SIZES)])
+    rows.append(["u = 0", *[both_forms(scores[0]["without_vectors"])] * len(SIZES)])
     return table([f"{corpus.stem}: d or K", *SIZES], rows)
+
+
+def japanese_table(bench: Workbench) -> str:
+    """The peers have no segmenter, so topicspace holds out the tokens itself."""
+    corpus, model = sample(bench, "ja", CLASSIFIED), bench.folder / "ja.model"
+
+    def score(flags: tuple[object, ...]) -> dict:
+        reading = ("--language", "ja", "--keep-stop-words", "--holdout", 0.2)
+        run("topicspace", "fit", corpus, *reading, *flags, "-o", model)
+        return json.loads(run("topicspace", "eval", model, "--json"))
+
+    scores = {name: bench.once(f"ja-{name}", partial(score, flags)) for name, flags in MODELS.items()}
+    scores["u = 0"] = scores["default"]["without_vectors"]
+    return table([f"ja{CLASSIFIED}: d", 100], ([name, both_forms(it)] for name, it in scores.items()))
 
 
 def convergence_figure(bench: Workbench, corpora: list[Path], path: Path) -> None:
@@ -114,9 +134,12 @@ def classification_tables(bench: Workbench, corpus: Path) -> tuple[str, str]:
 
 
 def sections(bench: Workbench) -> Iterator[tuple[str, str]]:
-    corpora = [prepare(bench, "20news", DOCUMENTS), prepare(bench, "nips")]
-    for corpus in corpora:
-        yield "Table 2: perplexity / Pólya perplexity", perplexity_table(bench, corpus)
+    corpora = [
+        prepare(bench, f"20news{DOCUMENTS}", sample(bench, "20news", DOCUMENTS)),
+        prepare(bench, "nips", bench.corpora / "nips.jsonl.gz"),
+    ]
+    tables = [*(perplexity_table(bench, corpus) for corpus in corpora), japanese_table(bench)]
+    yield "Table 2: perplexity / Pólya perplexity", "\n".join(tables)
     yield from zip(("Table 3", "Table 6"), classification_tables(bench, corpora[0]), strict=True)
     convergence_figure(bench, corpora, bench.folder / "convergence.png")
     yield "Figure 2", "![Held-out perplexity against sweeps](convergence.png)\n"

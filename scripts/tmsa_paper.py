@@ -73,7 +73,7 @@ def analogy_table(spaces: dict[str, Path], questions: Path) -> str:
             cosines[[a, b, c]] = -1
             if cosines.argmax() == d:
                 right.append((cosines[d], f"{words[a]}:{words[b]} = {words[c]}:{words[d]}"))
-        best = ", ".join(f"{text} ({cosine:.2f})" for cosine, text in sorted(right, reverse=True)[:5])
+        best = ", ".join(f"{text} ({cosine:.2f})" for cosine, text in sorted(set(right), reverse=True)[:5])
         return [name, f"{len(right)} of {len(known)}", best]
 
     return table(["Model", "Right", "The best five, by 3CosAdd"], (line(*space) for space in spaces.items()))

@@ -88,6 +88,11 @@ fn another_fit_is_refused_and_a_damaged_snapshot_is_made_again() {
         let error = fit(documents, settings, &checkpoint, usize::MAX).0.unwrap().unwrap_err();
         assert!(error.to_string().contains(&format!("another {cause};")), "{error}");
     }
+    let (mut failing, mut careless) = (settings.clone(), eager(&folder));
+    (failing.topics.count, careless.must_match) = (Some(999), false);
+    assert!(fit(40, &failing, &careless, usize::MAX).0.unwrap().is_err());
+    assert_eq!(fit(40, &settings, &checkpoint, usize::MAX).1, 0, "a failed fit spares the work");
+
     let snapshot = folder.path().join("checkpoint/sampling.snapshot");
     let mut bytes = std::fs::read(&snapshot).unwrap();
     *bytes.iter_mut().nth_back(500).unwrap() ^= 1;

@@ -300,6 +300,7 @@ fn bad_input_gets_one_clear_message_and_spares_the_model() {
         ("similar m suop", "the nearest spellings are [\"soup\""),
         ("similar m --text zzzz", "no word that the model knows"),
         ("analogy m soup bread zzzz", "\"zzzz\" is not in the vocabulary"),
+        ("fit corpus.jsonl --stop-words one.txt -o one.txt", "is an input"),
         ("report m -o m", "is the model"),
         ("infer m corpus.jsonl --draws 0", "--draws"),
         ("sample m corpus.jsonl -o d --chains 1000 --draws 1000000", "the limit is 8"),

@@ -69,14 +69,18 @@ fn a_text_gets_the_keywords_that_infer_gives_it() {
 #[test]
 fn exported_tables_hold_no_formula() {
     let shell = Shell::new(40);
-    let row = json!({ "id": "=1+1", "title": "\t@SUM(A1), \"é\"", "label": "-x", "text": "zzzz" });
+    let row =
+        json!({ "id": "=1+1", "title": "\t@SUM(A1), \"é\"", "label": "-1;-x", "text": "zzzz" });
     shell.write("odd.jsonl", &row.to_string());
     shell.run("fit corpus.jsonl odd.jsonl --dim 4 --topics 2 --no-cstm -o m");
     shell.run("export m -o out");
     let [documents, topics] = ["document", "topic"]
         .map(|name| String::from_utf8(shell.read(&format!("out/{name}_table.csv"))).unwrap());
     assert!(documents.starts_with("\u{feff}id,title,label,") && topics.lines().count() == 3);
-    assert_eq!(documents.lines().last(), Some(r#"'=1+1,"'@SUM(A1), ""é""",'-x,0,,,0.5000,0.5000"#));
+    assert_eq!(
+        documents.lines().last(),
+        Some(r#"'=1+1,"'@SUM(A1), ""é""",-1;'-x,0,,,0.5000,0.5000"#)
+    );
     let words = shell.json("info m")["words"].to_string();
     for name in ["out/word2vec.txt", "out/word2vec.bin"] {
         assert!(shell.read(name).starts_with(format!("{words} 4\n").as_bytes()));

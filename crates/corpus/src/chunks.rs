@@ -17,6 +17,7 @@ pub fn chunks(
             bytes += document.text.len() + size_of::<Document>();
             chunk.push(document);
         }
+        // Only the end or an error stops a chunk from starting.
         if chunk.is_empty() { remaining.take()?.next()?.err().map(Err) } else { Some(Ok(chunk)) }
     })
 }

@@ -131,32 +131,29 @@ impl Records {
         &mut self,
         record: &'a mut Vec<u8>,
     ) -> Result<Option<(&'a str, Numbers<'a>)>, String> {
-        let (end, mut bytes) =
-            (if self.binary { b' ' } else { b'\n' }, (&mut self.bytes).take(LONGEST_RECORD));
-        let unreadable = |error| format!("cannot be read: {error}");
-        record.clear();
-        while record.trim_ascii().is_empty()
-            && bytes.read_until(end, record).map_err(unreadable)? > 0
-        {
-            // In the binary format, a space alone ends a word that is empty.
-            if self.binary {
-                break;
-            }
-        }
-        if bytes.limit() == 0 {
-            return Err(format!("is over the limit of {} MiB", LONGEST_RECORD >> 20));
-        }
-        if record.trim_ascii().is_empty() && !(self.binary && record.ends_with(b" ")) {
-            return Ok(None);
-        }
         let text = |bytes| str::from_utf8(bytes).map_err(|_| "has a word that is not UTF-8");
         if !self.binary {
-            return split_line(text(record.trim_ascii_end())?, self.dim).map(Some);
+            while self.read_until(b'\n', record)? && record.trim_ascii().is_empty() {}
+            let line = Some(record.trim_ascii_end()).filter(|line| !line.is_empty());
+            return line.map(|line| split_line(text(line)?, self.dim)).transpose();
+        }
+        if !self.read_until(b' ', record)? && record.trim_ascii().is_empty() {
+            return Ok(None);
         }
         let length = record.len();
         record.resize(length + 4 * self.dim, 0);
         self.bytes.read_exact(&mut record[length..]).map_err(|_| "is cut short")?;
         Ok(Some((text(record[..length].trim_ascii())?, Numbers::Binary(&record[length..]))))
+    }
+
+    /// Fills `record` up to the next `end`, and says whether there was one.
+    fn read_until(&mut self, end: u8, record: &mut Vec<u8>) -> Result<bool, String> {
+        record.clear();
+        match (&mut self.bytes).take(LONGEST_RECORD).read_until(end, record) {
+            Ok(length) if (length as u64) < LONGEST_RECORD => Ok(record.ends_with(&[end])),
+            Ok(_) => Err(format!("is over the limit of {} MiB", LONGEST_RECORD >> 20)),
+            Err(error) => Err(format!("cannot be read: {error}")),
+        }
     }
 }
 

@@ -177,3 +177,29 @@ fn the_limits_are_on_a_document_and_not_on_its_file() {
     let error = read_with("a.jsonl", nested.as_bytes(), &ReadSettings::default()).unwrap_err();
     assert!(error.to_string().contains("limit of 128 levels"), "{error}");
 }
+
+#[test]
+fn an_unnamed_table_is_never_read_as_lines_and_no_id_is_rounded() {
+    assert_eq!(documents("piped", "text\n\"a\nb\"\n"), [Document::new("1", "a\nb")]);
+    let settings = ReadSettings { text_column: "bdy".into(), ..ReadSettings::default() };
+    assert!(
+        read_with("piped", b"id,body\n1,a", &settings)
+            .unwrap_err()
+            .to_string()
+            .contains("no \"bdy\"")
+    );
+    let long = br#"{"text": "a", "id": 12345678901234567890123}"#;
+    let error = read_with("a.jsonl", long, &ReadSettings::default()).unwrap_err();
+    assert!(error.to_string().contains("write it as a string"), "{error}");
+}
+
+#[test]
+fn a_partitioned_folder_gives_its_labels_and_not_its_markers() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::create_dir(folder.path().join("label=tea")).unwrap();
+    for name in ["_SUCCESS", "_committed_1", "label=tea/part-0.csv"] {
+        fs::write(folder.path().join(name), "text\na").unwrap();
+    }
+    let documents = read(&[folder.path()], &ReadSettings::default());
+    assert_eq!(Vec::from_iter(documents.map(|it| it.unwrap().record.label)), [Some("tea".into())]);
+}

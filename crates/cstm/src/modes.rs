@@ -69,14 +69,13 @@ impl<'a> Climber<'a> {
 
     /// Where a round ends, and how far from the mode it seems to have begun.
     fn round(&self, round: usize, mut start: Tensor<2>, batch: &Batch) -> (Tensor<2>, Tensor<2>) {
-        // The scale at the origin can be far from that at the mode.
-        for _ in 0..if round == 0 { 2 } else { 0 } {
-            start = find_mode(
-                &self.sketch.posterior(batch),
-                start.clone(),
-                &self.sd(&start, batch),
-                FIRST_STEPS,
-            );
+        if round == 0 {
+            // Twice, since the scale at the origin can be far from that at the mode.
+            let rough = self.sketch.posterior(batch);
+            let climb = |from: Tensor<2>| {
+                find_mode(&rough, from.clone(), &self.sd(&from, batch), FIRST_STEPS)
+            };
+            start = climb(climb(start));
         }
         let (target, sd) = (self.model.posterior(batch), self.sd(&start, batch));
         let exact = State::with_gradient_at(&target, start.clone());

@@ -22,7 +22,7 @@ pub(crate) fn locate(model: &str, file: &str) -> Result<PathBuf, String> {
             "is no folder, and no name such as sentence-transformers/all-MiniLM-L6-v2".into()
         );
     }
-    let home = env::var_os("HF_HOME").map(PathBuf::from);
+    let home = variable("HF_HOME").map(PathBuf::from);
     let home = home.or(env::home_dir().map(|home| home.join(".cache/huggingface")));
     let path =
         home.ok_or("set HF_HOME to a folder for it")?.join("topicspace").join(model).join(file);
@@ -36,22 +36,31 @@ pub(crate) fn locate(model: &str, file: &str) -> Result<PathBuf, String> {
 }
 
 fn download(address: &str, path: &Path) -> Result<(), Box<dyn Error>> {
-    let hub = env::var("HF_ENDPOINT").unwrap_or("https://huggingface.co".into());
+    let hub = variable("HF_ENDPOINT").unwrap_or("https://huggingface.co".into());
     let agent = (ureq::Agent::config_builder())
         .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
         .redirect_auth_headers(RedirectAuthHeaders::SameHost)
         .timeout_connect(Some(Duration::from_secs(30)))
+        .timeout_recv_response(Some(Duration::from_secs(300)))
+        .timeout_recv_body(Some(Duration::from_secs(3 * 3600)))
         .build()
         .new_agent();
     let mut request = agent.get(format!("{}/{address}", hub.trim_end_matches('/')));
-    if let Ok(token) = env::var("HF_TOKEN") {
+    if let Some(token) = variable("HF_TOKEN") {
         request = request.header("Authorization", format!("Bearer {token}"));
     }
-    let mut body = request.call()?.into_body().into_reader();
+    let body = request.call()?.into_body();
+    if body.mime_type() == Some("text/html") {
+        return Err("the answer was a web page, such as a proxy's".into());
+    }
     let folder = path.parent().unwrap_or(path);
     std::fs::create_dir_all(folder)?;
     let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    std::io::copy(&mut body, &mut file)?;
+    std::io::copy(&mut body.into_reader(), &mut file)?;
     file.persist(path)?;
     Ok(())
+}
+
+fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
 }

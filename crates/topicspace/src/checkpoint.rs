@@ -21,7 +21,7 @@ const PATIENCE: u32 = 30;
 /// Where [`fit_resumably`](crate::fit_resumably) saves its work.
 ///
 /// A fit takes up whatever the same fit has left there, and ends with the same bits as an unbroken
-/// one. What another fit has left is replaced.
+/// one. What another fit has left is replaced, but not before this one has work of its own to save.
 #[derive(Debug)]
 pub struct Checkpoint {
     folder: PathBuf,
@@ -51,7 +51,7 @@ impl Checkpoint {
         // A name that starts so is that of a save which a kill cut short.
         let is_ours = |path: &PathBuf| {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
-            name == IDENTITY || name.ends_with(EXTENSION) || name.starts_with(".topicspace-")
+            name == IDENTITY || is_snapshot(path) || name.starts_with(".topicspace-")
         };
         self.files().filter(is_ours).for_each(|path| _ = fs::remove_file(path));
         _ = fs::remove_dir(&self.folder);
@@ -59,10 +59,10 @@ impl Checkpoint {
 
     /// Whether any work is saved.
     pub fn has_work(&self) -> bool {
-        self.files().any(|path| path.extension().is_some_and(|it| it == EXTENSION))
+        self.files().any(|path| is_snapshot(&path))
     }
 
-    /// Claims the folder for the fit of this corpus.
+    /// Readies the folder for the fit of this corpus.
     pub(crate) fn open<'a>(
         &'a self,
         corpus: &Corpus,
@@ -70,29 +70,43 @@ impl Checkpoint {
         run: &Run,
         recorder: &'a Recorder,
     ) -> Result<Session<'a>> {
-        let (identity, path) = (identity(corpus, settings, run), self.folder.join(IDENTITY));
-        let earlier = fs::read(&path).ok().and_then(|json| serde_json::from_slice(&json).ok());
-        let mut due = self.lock();
+        let identity = identity(corpus, settings, run);
+        let earlier = self.owner().and_then(|json| serde_json::from_str(&json).ok());
         match earlier.map(|earlier| first_difference(&earlier, &identity)) {
             Some(None) => tracing::info!("Resuming from {}", self.folder.display()),
             Some(Some(changed)) if self.must_match => {
                 return Err(Error::OtherFit { path: self.folder.clone(), changed });
             }
-            found => {
-                if let Some(Some(changed)) = found {
-                    tracing::warn!(
-                        "warning: replacing the checkpoint of a fit with another {changed}"
-                    );
-                } else if self.must_match {
-                    tracing::warn!("warning: there is no checkpoint, so the fit starts anew");
-                }
-                self.remove();
-                create_folder(&self.folder)?;
-                write_atomically(&path, |out| write!(out, "{identity:#}"))?;
+            Some(Some(changed)) => {
+                tracing::warn!(
+                    "warning: this will replace the checkpoint of a fit with another {changed}"
+                );
             }
+            None if self.must_match => {
+                tracing::warn!("warning: there is no checkpoint, so the fit starts anew")
+            }
+            None => {}
         }
-        *due = Instant::now().checked_add(self.interval);
-        Ok(Session { checkpoint: self, identity: identity.to_string(), recorder })
+        let (session, mut due) =
+            (Session { checkpoint: self, identity: identity.to_string(), recorder }, self.lock());
+        let claimed = if self.has_work() { Ok(()) } else { session.claim() };
+        *due = self.next_due(claimed, Instant::now());
+        Ok(session)
+    }
+
+    /// When to save again, after a save that `began` then. After a failure it is never.
+    fn next_due(&self, saved: Result<()>, began: Instant) -> Option<Instant> {
+        saved
+            .inspect_err(|error| {
+                tracing::warn!("warning: the fit goes on without checkpoints: {error}")
+            })
+            .ok()?;
+        let patience = if self.interval.is_zero() { 0 } else { PATIENCE };
+        began.checked_add(self.interval.max(began.elapsed() * patience))
+    }
+
+    fn owner(&self) -> Option<String> {
+        fs::read_to_string(self.folder.join(IDENTITY)).ok()
     }
 
     fn lock(&self) -> MutexGuard<'_, Option<Instant>> {
@@ -113,6 +127,19 @@ pub(crate) struct Session<'a> {
 }
 
 impl Session<'_> {
+    /// Makes the folder this fit's, unless it is.
+    fn claim(&self) -> Result<()> {
+        let Self { checkpoint, identity, .. } = self;
+        if checkpoint.owner().as_ref() != Some(identity) {
+            checkpoint.remove();
+            create_folder(&checkpoint.folder)?;
+            write_atomically(&checkpoint.folder.join(IDENTITY), |out| {
+                out.write_all(identity.as_bytes())
+            })?;
+        }
+        Ok(())
+    }
+
     fn path(&self, stage: &str) -> PathBuf {
         self.checkpoint.folder.join(stage).with_extension(EXTENSION)
     }
@@ -133,16 +160,14 @@ impl Snapshots for Session<'_> {
             return;
         }
         let curves = serde_json::to_vec(&self.recorder.curves()).unwrap_or_default();
-        let saved = save_snapshot(&self.path(stage), [self.identity.as_bytes(), &curves, &state()]);
-        *due = match (saved, self.checkpoint.interval) {
-            (Err(error), _) => {
-                tracing::warn!("warning: the fit goes on without checkpoints: {error}");
-                None
-            }
-            (_, Duration::ZERO) => Some(began),
-            (_, interval) => began.checked_add(interval.max(began.elapsed() * PATIENCE)),
-        };
+        let save =
+            |()| save_snapshot(&self.path(stage), [self.identity.as_bytes(), &curves, &state()]);
+        *due = self.checkpoint.next_due(self.claim().and_then(save), began);
     }
+}
+
+fn is_snapshot(path: &Path) -> bool {
+    path.extension().is_some_and(|it| it == EXTENSION)
 }
 
 /// All that decides a fit's result.

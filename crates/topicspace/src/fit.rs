@@ -212,7 +212,11 @@ fn sample_documents(
         divergences: tally.divergent,
         mixing: posterior.mixing,
     };
-    let finite = |tensor| Matrix::finite(tensor, "document vectors", "lower cstm.scale");
-    let psi = finite(posterior.model.word_vectors.val())?;
-    Ok(DocumentSpace { psi, means: finite(posterior.means)?, sds: finite(posterior.sds)?, summary })
+    let [psi, means, sds] =
+        [posterior.model.word_vectors.val(), posterior.means, posterior.sds].map(finite_documents);
+    Ok(DocumentSpace { psi: psi?, means: means?, sds: sds?, summary })
+}
+
+pub(crate) fn finite_documents(tensor: Tensor<2>) -> Result<Matrix> {
+    Matrix::finite(tensor, "document vectors", "lower cstm.scale")
 }

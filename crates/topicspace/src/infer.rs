@@ -8,6 +8,7 @@ use topicspace_ops::largest_products;
 use topicspace_run::Run;
 use topicspace_tmsa::ShareFinder;
 
+use crate::fit::finite_documents;
 use crate::{Keyword, Matrix, Model, Result};
 
 /// The most that is held at once. The few documents that are slow to converge fill their batches
@@ -124,8 +125,7 @@ impl<'a> Inference<'a> {
             let (vectors, sds) =
                 topicspace_cstm::infer(cstm, &counts, sampler.as_ref(), &self.run)?;
             let related = largest_products(vectors.clone(), cstm.word_vectors.val(), *keywords);
-            let finite = |tensor| Matrix::finite(tensor, "document vectors", "lower cstm.scale");
-            let (vectors, sds) = (finite(vectors)?, finite(sds)?);
+            let (vectors, sds) = (finite_documents(vectors)?, finite_documents(sds)?);
             for (at, (row, related)) in rows.iter_mut().zip(related).enumerate() {
                 (row.vector, row.sd) = (vectors.row(at).into(), sds.row(at).into());
                 if row.known_tokens > 0 {

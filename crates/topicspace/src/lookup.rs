@@ -20,6 +20,14 @@ impl Model {
         })
     }
 
+    /// Whether any token of a text is in the vocabulary.
+    pub fn knows_any_word(&self, text: &str) -> Result<bool> {
+        match self.count_text(text) {
+            Err(Error::NoKnownWord(_)) => Ok(false),
+            counted => counted.map(|_| true),
+        }
+    }
+
     /// The counts of a text that has a known word.
     pub(crate) fn count_text(&self, text: &str) -> Result<Counts> {
         let tokenizer = Tokenizer::new(&self.settings.tokens)?;

@@ -29,7 +29,9 @@ pub(crate) fn complete(
     counts: &Counts,
     run: &Run,
 ) -> Result<(Tensor<2>, Coverage)> {
-    let (KnownVectors { dim: width, rows }, words) = (known, vocabulary.len());
+    let (KnownVectors { dim: width, mut rows }, words) = (known, vocabulary.len());
+    // Zeros are what other tools write for a word that they lack.
+    rows.iter_mut().for_each(|row| _ = row.take_if(|row| row.iter().all(|&it| it == 0.0)));
     let present = Vec::from_iter(rows.iter().map(|row| f32::from(row.is_some())));
     let found = rows.iter().flatten().count();
     let covered =

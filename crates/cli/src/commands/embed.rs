@@ -23,6 +23,7 @@ impl Embed {
     pub fn run(self, context: &Context) -> Result<()> {
         let settings = self.words.settings(Some(WordSpace::Cbow))?;
         self.input.check_output(&self.output)?;
+        self.words.check_output(&self.output)?;
         let vectors = topicspace::embed(self.input.documents(), &settings, &context.run()?)?;
         context.display.clear();
         vectors.save_word2vec(&self.output)?;

@@ -2,7 +2,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use clap::Args;
 use topicspace::{Checkpoint, Purpose, WordSpace};
 
@@ -56,7 +56,9 @@ impl Fit {
         settings.cstm.enabled &= !self.no_cstm;
         self.sampler.apply(&mut settings.sampler);
         self.input.check_output(&self.output)?;
+        self.words.check_output(&self.output)?;
         if let WordSpace::Vectors(file) = &settings.words {
+            file.metadata().with_context(|| format!("cannot read {}", file.display()))?;
             spare(file, "the file of vectors", &self.output)?;
         }
 
@@ -66,8 +68,11 @@ impl Fit {
         context.display.clear();
         let paused = checkpoint.as_deref().map(Checkpoint::pause);
         let saved = fitted.and_then(|model| model.save(&self.output).map(|()| model));
-        let is_spent = |it: &&Checkpoint| saved.is_ok() || !(self.resume || it.has_work());
-        checkpoint.as_deref().filter(is_spent).inspect(|checkpoint| checkpoint.remove());
+        if let Some(checkpoint) = &checkpoint
+            && (saved.is_ok() || !(self.resume || checkpoint.has_work()))
+        {
+            checkpoint.remove();
+        }
         drop(paused);
 
         let model = saved?;
@@ -89,6 +94,8 @@ impl Fit {
 
 /// A checkpoint beside the output, unless that is a device or a pipe. Ctrl-C leaves it whole.
 fn checkpoint_for(output: &Path, must_match: bool) -> Result<Option<Arc<Checkpoint>>> {
+    // Through any link, as /dev/stdout is to the file that it is sent to.
+    let output = output.canonicalize().unwrap_or(output.into());
     if output.metadata().is_ok_and(|it| !it.is_file()) {
         return Ok(None);
     }
@@ -98,7 +105,9 @@ fn checkpoint_for(output: &Path, must_match: bool) -> Result<Option<Arc<Checkpoi
     let shared = checkpoint.clone();
     ctrlc::set_handler(move || {
         let _paused = shared.pause();
-        let _ = writeln!(io::stderr(), "\nStopped. Run the same command with --resume to go on.");
+        let advice =
+            if shared.has_work() { " Add --resume to the same command to go on." } else { "" };
+        let _ = writeln!(io::stderr(), "\nStopped.{advice}");
         std::process::exit(INTERRUPTED);
     })?;
     Ok(Some(checkpoint))

@@ -16,7 +16,7 @@ use crate::print;
 pub struct Similar {
     /// A file that `fit` wrote
     model: PathBuf,
-    /// Start from this word. Several in quotes are a text
+    /// Start from this word. If it splits into several, it is a text
     #[arg(group = "query")]
     word: Option<String>,
     /// Start from the fitted document with this id
@@ -60,7 +60,7 @@ impl Similar {
         let (model, run, top) = (Model::load(&self.model)?, context.run()?, self.top as usize);
         let (query, usual) = match (&self.document, self.word.as_deref()) {
             (Some(id), _) => (Query::Document(id), Kind::Documents),
-            (_, Some(word)) if word.split_whitespace().count() < 2 => {
+            (_, Some(word)) if model.word(word).is_ok() || !model.knows_any_word(word)? => {
                 (Query::Word(word), Kind::Words)
             }
             (_, words) => {

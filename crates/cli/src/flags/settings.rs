@@ -7,7 +7,7 @@ use clap::Args;
 use topicspace::cstm::{SamplerKind, SamplerSettings};
 use topicspace::{Settings, WordSpace};
 
-use super::{one_of, set};
+use super::{one_of, set, spare};
 
 #[derive(Args)]
 pub struct ConfigFlag {
@@ -71,6 +71,13 @@ pub struct WordFlags {
 }
 
 impl WordFlags {
+    /// Fails if writing `output` would replace a file that these flags name.
+    pub fn check_output(&self, output: &Path) -> Result<()> {
+        let mut files =
+            [&self.config.config, &self.stop_words, &self.tokenizer].into_iter().flatten();
+        files.try_for_each(|file| spare(file, "an input", output))
+    }
+
     /// The flags for training go to the word space in use: `space`, or else the config's.
     pub fn settings(&self, space: Option<WordSpace>) -> Result<Settings> {
         let mut settings = self.config.settings()?;

@@ -29,7 +29,16 @@ fn read_entry(entry: &DirEntry, id_root: &Path, settings: &ReadSettings) -> Docu
     let (path, relative) = (entry.path(), entry.relative_path());
     let id = id_root.join(relative).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
     if settings.format.or(Format::named_by(path)).is_some() {
-        return read_file(path, format!("{id}:"), settings);
+        // A partitioned data set keeps a column in its folders' names, as in `label=sport`.
+        let partition =
+            |key| relative.iter().find_map(|it| it.to_str()?.strip_prefix(key).map(String::from));
+        let (label, split) = (partition("label="), partition("split="));
+        return Box::new(read_file(path, format!("{id}:"), settings).map(move |document| {
+            let mut document = document?;
+            document.record.label = document.record.label.or_else(|| label.clone());
+            document.record.split = document.record.split.or_else(|| split.clone());
+            Ok(document)
+        }));
     }
     let label = relative.parent().and_then(|parent| parent.iter().next());
     let document = Source::open(path, settings).and_then(Source::into_text).map(|text| {
@@ -42,6 +51,9 @@ fn read_entry(entry: &DirEntry, id_root: &Path, settings: &ReadSettings) -> Docu
 
 /// Files that operating systems, archivers and Spark leave behind.
 fn is_clutter(entry: &DirEntry) -> bool {
-    let named = |name| entry.file_name().eq_ignore_ascii_case(name);
-    entry.is_hidden() || ["Thumbs.db", "desktop.ini", "__MACOSX", "_SUCCESS"].into_iter().any(named)
+    let name = entry.file_name().to_string_lossy().to_lowercase();
+    let is_marker = ["_committed_", "_started_"].iter().any(|start| name.starts_with(start));
+    let names =
+        ["thumbs.db", "desktop.ini", "__macosx", "_success", "_metadata", "_common_metadata"];
+    entry.is_hidden() || is_marker || names.contains(&&*name)
 }

@@ -75,6 +75,12 @@ pub(super) fn parse(object: Object, text_column: &str) -> Result<Document, Strin
         Some(value) => scalar(value).unwrap_or_default(),
         None => return Err(no_text_column(text_column, object.keys().map(String::as_str))),
     };
+    let is_rounded = |it: &Value| it.is_f64() && it.as_f64().is_some_and(|it| it.abs() > 9e15);
+    if let Some(name) =
+        ["id", "label"].into_iter().find(|it| field(&object, it).is_some_and(is_rounded))
+    {
+        return Err(format!("{name:?} has more digits than a number keeps; write it as a string"));
+    }
     Ok(document(text, |name| field(&object, name).and_then(scalar)))
 }
 
@@ -99,6 +105,9 @@ fn describe(error: &serde_json::Error) -> String {
     let complaint = message.rsplit_once(" at line ").map_or(&*message, |(start, _)| start);
     match complaint {
         _ if error.is_io() => complaint.into(),
+        _ if error.is_eof() => {
+            "not a JSON object: it is cut short, or spans lines outside an array".into()
+        }
         "invalid unicode code point" => NOT_UTF8.into(),
         "recursion limit exceeded" => "the JSON is nested past the limit of 128 levels".into(),
         _ => format!("not a JSON object: {complaint:.120} at column {}", error.column()),

@@ -14,6 +14,8 @@ use serde::{Deserialize, Serialize};
 use crate::{Document, Error, Record};
 use source::Source;
 
+const TEXT: &str = "text";
+
 type Documents = Box<dyn Iterator<Item = Result<Document, Error>> + Send>;
 
 /// The layout of an input file.
@@ -59,7 +61,7 @@ pub struct ReadSettings {
 
 impl Default for ReadSettings {
     fn default() -> Self {
-        Self { text_column: "text".into(), format: None, encoding: None }
+        Self { text_column: TEXT.into(), format: None, encoding: None }
     }
 }
 
@@ -145,7 +147,7 @@ fn format_of_first_line(head: &str, text_column: &str) -> Format {
     let bare: String = head.chars().filter(|c| !c.is_whitespace()).take(3).collect();
     if bare.starts_with("{\"") || bare == "[{\"" {
         Format::Jsonl
-    } else if table::is_header(line, text_column) {
+    } else if table::is_header(line, text_column) || text_column != TEXT {
         Format::Csv
     } else {
         Format::Lines

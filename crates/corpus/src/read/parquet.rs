@@ -30,6 +30,9 @@ pub(super) fn read(path: &Path, text_column: &str) -> Result<Documents, Error> {
 }
 
 fn open(path: &Path, text_column: &str) -> Result<RowIter<'static>, String> {
+    if path == "-" {
+        return Err("Parquet cannot be piped; give a file".into());
+    }
     let file = File::open(path).map_err(|error| error.to_string())?;
     let reader = SerializedFileReader::new(file).map_err(unreadable)?;
     let schema = reader.metadata().file_metadata().schema();
@@ -48,10 +51,14 @@ fn parse(row: Row, text_column: &str) -> Result<Document, String> {
     let value = |(name, field): (String, Field)| {
         let text = match field {
             Field::Str(text) => text,
-            // Some writers do not mark their strings as such.
-            Field::Bytes(bytes) => {
-                bytes.as_utf8().map_err(|_| format!("{name:?} is not text"))?.into()
-            }
+            // Some writers do not mark their strings as such, and a UUID is raw bytes.
+            Field::Bytes(bytes) => match bytes.as_utf8() {
+                Ok(text) if !text.contains('\0') => text.into(),
+                _ if names(&name, "id") => {
+                    bytes.data().iter().map(|it| format!("{it:02x}")).collect()
+                }
+                _ => return Err(format!("{name:?} is not text")),
+            },
             other => return Ok((name, other.to_json_value())),
         };
         if text.len() as u64 > LONGEST_DOCUMENT { Err(too_long()) } else { Ok((name, text.into())) }

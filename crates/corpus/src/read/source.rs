@@ -39,7 +39,7 @@ impl Source {
             .and_then(|bytes| peek(bytes, HEAD_BYTES))
             .map_err(|error| Error::Input { input: name.clone(), problem: describe(&error) })?;
         if head.starts_with(b"PAR1\x15") {
-            let problem = "Parquet must be a file named .parquet, or given --format parquet".into();
+            let problem = "Parquet cannot be piped or zipped; give a .parquet file, or a file and --format parquet".into();
             return Err(Error::Input { input: name, problem });
         }
         if head.iter().filter(|&&byte| byte == 0).count() * 100 > head.len() {

@@ -25,12 +25,11 @@ pub(super) fn read(source: Source, usual: u8, text_column: &str) -> Result<Docum
     Ok(Box::new(Table { name: source.name, header, reader }))
 }
 
-/// Whether a line is a header of several columns, the text's among them.
+/// Whether a line is a header, with the text's column in it.
 pub(super) fn is_header(line: &str, text_column: &str) -> bool {
     // A sentence can hold ", text," too, but a header's names are all short.
     let short = |name: &str| name.split_whitespace().count() <= 2;
-    Header::find(line, b',', text_column)
-        .is_some_and(|header| header.names.len() > 1 && header.names.iter().all(short))
+    Header::find(line, b',', text_column).is_some_and(|header| header.names.iter().all(short))
 }
 
 struct Header {

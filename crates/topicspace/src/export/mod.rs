@@ -66,6 +66,7 @@ impl Model {
             ),
             ("cstm_alpha0.npy", alpha0.as_ref().map(|alpha0| Content::Array(Vec::new(), alpha0))),
         ];
+        let was_exported = folder.as_ref().join("document_ids.txt").exists();
         create_folder(folder.as_ref())?;
         let mut written = Vec::new();
         for (name, content) in files {
@@ -75,7 +76,8 @@ impl Model {
                     write_atomically(&path, |out| content.write(out))?;
                     written.push(name);
                 }
-                None => remove_if_present(&path)?,
+                None if was_exported => remove_if_present(&path)?,
+                None => {}
             }
         }
         Ok(written)

@@ -51,9 +51,14 @@ fn start(out: &mut dyn Write) -> io::Result<csv::Writer<&mut dyn Write>> {
     Ok(csv::Writer::from_writer(out))
 }
 
-/// An apostrophe keeps a spreadsheet from running a cell as a formula.
+/// An apostrophe keeps a spreadsheet from running a cell as a formula. In many locales a semicolon
+/// starts a cell too.
 fn as_text(text: &str) -> String {
-    let text = text.replace(char::is_control, " ");
-    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']);
-    if is_formula { format!("'{text}") } else { text }
+    let guard = |cell: &str| {
+        let is_number = cell.parse::<f64>().is_ok_and(f64::is_finite);
+        let is_formula =
+            !is_number && cell.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@']);
+        if is_formula { format!("'{cell}") } else { cell.into() }
+    };
+    Vec::from_iter(text.replace(char::is_control, " ").split(';').map(guard)).join(";")
 }
