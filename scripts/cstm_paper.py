@@ -15,7 +15,6 @@ import rbf_svm
 from exchange import count_matrix, read_rows, read_vocabulary, write_rows
 from workbench import Workbench, mean_word_vectors, run, table
 
-SIZES = (10, 20, 50, 100)
 SWEEPS = (3, 10, 30, 100)
 MODELS = {
     "default": ("--topics", 0),
@@ -66,13 +65,13 @@ def peer_perplexity(corpus: Path, folder: Path) -> float:
 def perplexity_table(bench: Workbench, corpus: Path) -> str:
     rows = []
     for name, flags in MODELS.items():
-        scores = [perplexities(bench, f"{name}-{dim}", corpus, *flags, "--dim", dim) for dim in SIZES]
+        scores = [perplexities(bench, f"{name}-{dim}", corpus, *flags, "--dim", dim) for dim in bench.sizes]
         rows.append([name, *map(both_forms, scores)])
     for name, peer in PEERS.items():
-        folders = (bench.peer(peer, corpus, "--topics", topics) for topics in SIZES)
+        folders = (bench.peer(peer, corpus, "--topics", topics) for topics in bench.sizes)
         rows.append([name, *(f"{peer_perplexity(corpus, folder):.0f}" for folder in folders)])
-    rows.append(["u = 0", *[both_forms(scores[0]["without_vectors"])] * len(SIZES)])
-    return table([f"{corpus.stem}: d or K", *SIZES], rows)
+    rows.append(["u = 0", *[both_forms(scores[0]["without_vectors"])] * len(bench.sizes)])
+    return table([f"{corpus.stem}: d or K", *bench.sizes], rows)
 
 
 def japanese_table(bench: Workbench) -> str:

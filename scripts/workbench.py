@@ -38,6 +38,7 @@ def mean_word_vectors(corpus: Path, exported: Path) -> np.ndarray:
 class Workbench:
     corpora: Path
     folder: Path
+    sizes: Sequence[int]
 
     def once(self, name: str, compute: Callable[[], Any]) -> Any:
         """The result of a step, which must be JSON."""
