@@ -115,6 +115,9 @@ impl Settings {
             }
             .into());
         }
+        // A model stores its settings as JSON, which has no form for a path that is not Unicode.
+        serde_json::to_vec(self)
+            .map_err(|error| InvalidSetting { name: "a setting's", problem: error.to_string() })?;
         self.cbow.validate()?;
         self.autoencoder.validate()?;
         self.topics.validate()?;

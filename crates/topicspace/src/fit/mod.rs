@@ -1,0 +1,117 @@
+//! The pipeline: text, then word vectors, then the topics and the documents' posterior.
+
+mod documents;
+mod pretrained;
+mod words;
+
+use rand::RngExt;
+use topicspace_corpus::{Corpus, Counts, Document};
+use topicspace_cstm::Words;
+use topicspace_run::Run;
+use topicspace_tmsa::TopicSettings;
+
+use crate::curves::Recorder;
+use crate::{Checkpoint, Error, Model, Result, Settings, WordVectors};
+pub(crate) use documents::finite_documents;
+use documents::sample_documents;
+pub use pretrained::Coverage;
+use words::{Learned, finite_words, learn_words, train_cbow};
+
+pub(crate) const LOWER_THE_RATE: &str = "lower the learning rate (--learning-rate)";
+const STAGE: &str = "words";
+
+/// Fits a model. Labels are kept but never looked at.
+pub fn fit(
+    documents: impl IntoIterator<Item = Result<Document, topicspace_corpus::Error>, IntoIter: Send>,
+    settings: &Settings,
+    run: &Run,
+) -> Result<Model> {
+    fit_resumably(documents, settings, None, run)
+}
+
+/// The same, saving its work in a [`Checkpoint`] and taking up what is there.
+pub fn fit_resumably(
+    documents: impl IntoIterator<Item = Result<Document, topicspace_corpus::Error>, IntoIter: Send>,
+    settings: &Settings,
+    checkpoint: Option<&Checkpoint>,
+    run: &Run,
+) -> Result<Model> {
+    let (corpus, settings) = read(documents.into_iter(), settings)?;
+    let recorder = Recorder::new(run.progress);
+    let session = checkpoint.map(|it| it.open(&corpus, &settings, run, &recorder)).transpose()?;
+    let snapshots = session.as_ref().map_or(&() as _, |session| session as _);
+    let model =
+        fit_corpus(corpus, settings, &Run { progress: &recorder, snapshots, ..run.clone() })?;
+    Ok(Model { curves: recorder.curves(), ..model })
+}
+
+fn fit_corpus(mut corpus: Corpus, mut settings: Settings, run: &Run) -> Result<Model> {
+    let mut counts = corpus.counts();
+    // Before any tokens are held out, which would make copies of a document differ.
+    let count = settings.topics.count_for(&counts)?;
+    let topics = TopicSettings { count: Some(count), ..settings.topics.clone() };
+    let held_out = (settings.holdout > 0.0)
+        .then(|| hold_out(&mut corpus, settings.holdout, run))
+        .transpose()?;
+    if held_out.is_some() {
+        counts = corpus.counts();
+    }
+    let learn = || -> Result<Learned> {
+        let learned = learn_words(&corpus, &counts, &settings, &topics, run)?;
+        // Otherwise the model itself is about to be saved.
+        if settings.cstm.enabled {
+            run.checkpoint(STAGE, || &learned);
+        }
+        Ok(learned)
+    };
+    let Learned { vectors, word_parameters, coverage, topic_space, mut document_space } =
+        run.resume(STAGE).map_or_else(learn, Ok)?;
+    if settings.cstm.enabled && document_space.is_none() {
+        let words = Words::Pretrained(vectors.to_tensor(&run.device));
+        document_space = Some(sample_documents(words, &corpus, &counts, &settings, run)?);
+    }
+    settings.dim = vectors.shape()[1];
+    Ok(Model {
+        settings,
+        seed: run.seed,
+        words: WordVectors { vocabulary: corpus.vocabulary().clone(), vectors },
+        word_parameters,
+        coverage,
+        records: corpus.records().to_vec(),
+        counts,
+        held_out,
+        topic_space,
+        document_space,
+        curves: Vec::new(),
+    })
+}
+
+/// Trains CBOW word vectors alone.
+pub fn embed(
+    documents: impl IntoIterator<Item = Result<Document, topicspace_corpus::Error>, IntoIter: Send>,
+    settings: &Settings,
+    run: &Run,
+) -> Result<WordVectors> {
+    let (corpus, settings) = read(documents.into_iter(), settings)?;
+    let vectors = finite_words(train_cbow(&corpus, &settings, run)?.word_vectors.val())?;
+    Ok(WordVectors { vocabulary: corpus.vocabulary().clone(), vectors })
+}
+
+/// Returns the settings with their dictionary or tokenizer loaded.
+fn read(
+    documents: impl Iterator<Item = Result<Document, topicspace_corpus::Error>> + Send,
+    settings: &Settings,
+) -> Result<(Corpus, Settings)> {
+    settings.validate()?;
+    let settings = Settings { tokens: settings.tokens.loaded()?, ..settings.clone() };
+    let corpus = Corpus::build(documents, &settings.tokens)?;
+    let (documents, words) = (corpus.records().len(), corpus.vocabulary().len());
+    tracing::info!("Read {documents} documents: {} tokens of {words} words", corpus.token_count());
+    Ok((corpus, settings))
+}
+
+fn hold_out(corpus: &mut Corpus, share: f64, run: &Run) -> Result<Counts> {
+    let mut random = run.stream("holdout", &[]);
+    let held = corpus.hold_out(|| random.random_bool(share));
+    Some(corpus.recount(&held)?).filter(|held| held.tokens() > 0).ok_or(Error::NothingHeldOut)
+}
