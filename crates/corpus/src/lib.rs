@@ -18,6 +18,7 @@ mod document;
 mod error;
 mod read;
 mod tokenizer;
+mod until_error;
 mod vectors;
 mod vocabulary;
 
@@ -28,5 +29,6 @@ pub use document::{Document, Record};
 pub use error::Error;
 pub use read::{Format, ReadSettings, read};
 pub use tokenizer::{Segmenter, TokenSettings, Tokenizer};
+pub use until_error::until_error;
 pub use vectors::{KnownVectors, read_vectors};
 pub use vocabulary::Vocabulary;

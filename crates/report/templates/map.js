@@ -117,7 +117,7 @@ class Atlas {
 
     // No label may hide the selected document.
     if (chosen[0]?.kind === "document") place(chosen[0], "", 12);
-    const marked = ofKind("word").filter((word, rank) => rank === 0 && chosen[0] === word && place(word, word.name, 16));
+    const marked = ofKind("word").filter((word) => chosen[0] === word && place(word, word.name, 16));
     const topics = [...new Set([...ofKind("topic"), ...data.topics.filter(inView)])].filter((topic) => {
       topic.lift = TAG_LIFTS.find((lift) => place(topic, topic.tag, 12, lift));
       return topic.lift !== undefined;

@@ -10,7 +10,7 @@ use topicspace_corpus::Corpus;
 use topicspace_run::{Run, Snapshots};
 
 use crate::curves::Recorder;
-use crate::file::{load_snapshot, save_snapshot};
+use crate::file::{TEMPORARY_PREFIX, load_snapshot, save_snapshot};
 use crate::{Error, Result, Settings, WordSpace, create_folder, write_atomically};
 
 const IDENTITY: &str = "identity.json";
@@ -48,10 +48,10 @@ impl Checkpoint {
 
     /// Removes the saved work, once the model is safe. Other files in the folder are left alone.
     pub fn remove(&self) {
-        // A name that starts so is that of a save which a kill cut short.
+        // A temporary file is a save that a kill cut short.
         let is_ours = |path: &PathBuf| {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
-            name == IDENTITY || is_snapshot(path) || name.starts_with(".topicspace-")
+            name == IDENTITY || is_snapshot(path) || name.starts_with(TEMPORARY_PREFIX)
         };
         self.files().filter(is_ours).for_each(|path| _ = fs::remove_file(path));
         _ = fs::remove_dir(&self.folder);

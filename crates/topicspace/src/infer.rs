@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 use serde::Serialize;
-use topicspace_corpus::{Counts, Document, Tokenizer, chunks};
+use topicspace_corpus::{Counts, Document, Tokenizer, chunks, until_error};
 use topicspace_cstm::{Cstm, SamplerSettings};
 use topicspace_ops::largest_products;
 use topicspace_run::Run;
@@ -86,9 +86,7 @@ impl Model {
         };
         let results = chunks(documents.into_iter(), CHUNK_BYTES, CHUNK_DOCUMENTS)
             .map(move |chunk| inference.of(chunk?));
-        let until_failure = results
-            .scan(true, |fine, result| std::mem::replace(fine, result.is_ok()).then_some(result));
-        Ok(until_failure.flat_map(|result| match result {
+        Ok(until_error(results).flat_map(|result| match result {
             Ok(rows) => rows.into_iter().map(Ok).collect(),
             Err(error) => vec![Err(error)],
         }))

@@ -10,7 +10,7 @@ use topicspace_corpus::Corpus;
 use topicspace_run::Run;
 use topicspace_tmsa::{Autoencoder, Decoder, DecoderKind, Input};
 
-use crate::fit::LOWER_THE_RATE;
+use crate::fit::finite_words;
 use crate::{Error, Matrix, Model, Result};
 
 const OUTPUT_VECTORS: &str = "output_vectors";
@@ -40,9 +40,7 @@ impl WordParameters {
     }
 
     fn of(tables: impl IntoIterator<Item = (&'static str, Tensor<2>)>) -> Result<Self> {
-        let keep = |(name, table): (&str, _)| {
-            Ok((name.to_owned(), Matrix::finite(table, "word vectors", LOWER_THE_RATE)?))
-        };
+        let keep = |(name, table): (&str, _)| Ok((name.to_owned(), finite_words(table)?));
         tables.into_iter().map(keep).collect::<Result<_>>().map(Self)
     }
 

@@ -5,7 +5,7 @@ use serde_json::{Deserializer, Map, Value};
 
 use super::source::NOT_UTF8;
 use super::{Documents, Source, document, names, no_text_column};
-use crate::{Document, Error};
+use crate::{Document, Error, until_error};
 
 type Object = Map<String, Value>;
 
@@ -45,12 +45,7 @@ fn items(mut bytes: impl BufRead) -> impl Iterator<Item = Result<Object, String>
                 .map_err(|error| describe(&error)),
         }
     };
-    let mut ended = false;
-    std::iter::from_fn(move || {
-        let item = if ended { None } else { next().transpose() };
-        ended = !matches!(item, Some(Ok(_)));
-        item
-    })
+    until_error(std::iter::from_fn(move || next().transpose()))
 }
 
 /// The next byte that is not white space.

@@ -10,21 +10,16 @@ use parquet::schema::types::Type;
 
 use super::source::{LONGEST_DOCUMENT, too_long};
 use super::{Documents, json, names, no_text_column};
-use crate::{Document, Error};
+use crate::{Document, Error, until_error};
 
 /// Reads only the columns that a document has, so the others cost nothing and may be of any type.
 pub(super) fn read(path: &Path, text_column: &str) -> Result<Documents, Error> {
     let (input, column) = (path.display().to_string(), text_column.to_owned());
-    let mut rows = guarded(|| open(path, text_column))
-        .map_err(|problem| Error::Input { input: input.clone(), problem })
-        .map(Some)?;
-    let next = move || {
-        let reader = rows.as_mut()?;
-        let row = guarded(|| reader.next().transpose().map_err(unreadable)).transpose()?;
-        rows.take_if(|_| row.is_err());
-        Some(row.and_then(|row| parse(row, &column)))
-    };
-    Ok(Box::new(std::iter::from_fn(next).zip(1..).map(move |(row, number): (_, u64)| {
+    let mut reader = guarded(|| open(path, text_column))
+        .map_err(|problem| Error::Input { input: input.clone(), problem })?;
+    let next = move || guarded(|| reader.next().transpose().map_err(unreadable)).transpose();
+    let rows = until_error(std::iter::from_fn(next)).map(move |row| parse(row?, &column));
+    Ok(Box::new(rows.zip(1..).map(move |(row, number): (_, u64)| {
         row.map_err(|problem| Error::Input { input: format!("{input}, row {number}"), problem })
     })))
 }

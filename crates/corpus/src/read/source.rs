@@ -9,7 +9,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
 use super::ReadSettings;
-use crate::Error;
+use crate::{Error, until_error};
 
 /// How much of an input is searched for its format and header.
 const HEAD_BYTES: u64 = 1 << 16;
@@ -56,20 +56,16 @@ impl Source {
 
     /// The lines that are not blank, with their numbers. LF, CRLF and CR all end a line.
     pub fn lines(self) -> impl Iterator<Item = Result<(u64, String), Error>> {
-        let (mut bytes, mut failed) = (BufReader::with_capacity(1 << 16, self.bytes), false);
-        std::iter::from_fn(move || {
-            let line = if failed { None } else { read_line(&mut bytes).transpose() }?;
-            failed = line.is_err();
-            Some(line)
-        })
-        .zip(1..)
-        .filter(|(text, _)| !text.as_ref().is_ok_and(|text| text.trim().is_empty()))
-        .map(move |(text, line)| match text {
-            Ok(text) => Ok((line, text)),
-            Err(error) => {
-                Err(Error::Line { input: self.name.clone(), line, problem: describe(&error) })
-            }
-        })
+        let mut bytes = BufReader::with_capacity(1 << 16, self.bytes);
+        until_error(std::iter::from_fn(move || read_line(&mut bytes).transpose()))
+            .zip(1..)
+            .filter(|(text, _)| !text.as_ref().is_ok_and(|text| text.trim().is_empty()))
+            .map(move |(text, line)| match text {
+                Ok(text) => Ok((line, text)),
+                Err(error) => {
+                    Err(Error::Line { input: self.name.clone(), line, problem: describe(&error) })
+                }
+            })
     }
 
     pub fn into_text(self) -> Result<String, Error> {

@@ -8,6 +8,9 @@ use tempfile::NamedTempFile;
 
 use crate::{Error, Result};
 
+/// How the name of a file starts while it is being written.
+pub(crate) const TEMPORARY_PREFIX: &str = ".topicspace-";
+
 /// Writes to a temporary file beside `path`, and renames it once it is complete and on the disk.
 pub fn write_atomically(
     path: &Path,
@@ -56,7 +59,7 @@ fn prepare(path: &Path) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
     };
     // Made by hand, since tempfile's own files are private and its errors name them.
     let temporary = tempfile::Builder::new()
-        .prefix(".topicspace-")
+        .prefix(TEMPORARY_PREFIX)
         .make_in(target.parent().unwrap_or(&target), |path| File::create_new(path))?;
     if let Some(metadata) = existing {
         temporary.as_file().set_permissions(metadata.permissions())?;

@@ -17,6 +17,7 @@ use crate::{
     Coverage, Curve, DocumentSpace, Error, Model, Result, SamplingSummary, Settings, TopicSpace,
     WordVectors,
 };
+pub(crate) use atomic::TEMPORARY_PREFIX;
 pub use atomic::{check_writable, create_folder, write_atomically};
 use container::{Reader, Writer};
 pub(crate) use snapshot::{load_snapshot, save_snapshot};

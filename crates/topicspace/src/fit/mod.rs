@@ -15,9 +15,9 @@ use crate::{Checkpoint, Error, Model, Result, Settings, WordVectors};
 pub(crate) use documents::finite_documents;
 use documents::sample_documents;
 pub use pretrained::Coverage;
-use words::{Learned, finite_words, learn_words, train_cbow};
+pub(crate) use words::finite_words;
+use words::{Learned, learn_words, train_cbow};
 
-pub(crate) const LOWER_THE_RATE: &str = "lower the learning rate (--learning-rate)";
 const STAGE: &str = "words";
 
 /// Fits a model. Labels are kept but never looked at.

@@ -10,9 +10,11 @@ use topicspace_run::Run;
 use topicspace_tmsa::{FittedTopics, TopicSettings, fit_topics, learn_together, svd_vectors};
 
 use super::documents::sample_documents;
-use super::{LOWER_THE_RATE, pretrained};
+use super::pretrained;
 use crate::modules::WordParameters;
 use crate::{Coverage, DocumentSpace, Error, Matrix, Result, Settings, TopicSpace, WordSpace};
+
+const LOWER_THE_RATE: &str = "lower the learning rate (--learning-rate)";
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Learned {
@@ -76,7 +78,7 @@ pub(super) fn train_cbow(corpus: &Corpus, settings: &Settings, run: &Run) -> Res
     Ok(topicspace_cbow::train(corpus, settings.dim, &settings.cbow, run)?.model)
 }
 
-pub(super) fn finite_words(vectors: Tensor<2>) -> Result<Matrix> {
+pub(crate) fn finite_words(vectors: Tensor<2>) -> Result<Matrix> {
     Matrix::finite(vectors, "word vectors", LOWER_THE_RATE)
 }
 
