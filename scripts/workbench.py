@@ -1,8 +1,12 @@
 """Prepared corpora and fitted models in one folder, each made once, so that a long run can go on."""
 
+import itertools
 import json
+import os
 import subprocess
 import sys
+import tempfile
+import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,6 +27,33 @@ def run(*command: object) -> str:
 
 def script(name: str, *arguments: object) -> str:
     return run(sys.executable, Path(__file__).with_name(name), *arguments)
+
+
+@dataclass
+class Cost:
+    seconds: float
+    busy: float
+    gibibytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.{0 if self.seconds >= 10 else 2}f} s, {self.busy:.0%}, {self.gibibytes:.2f} GiB"
+
+
+def timed(*command: object) -> Cost:
+    """The cost of a whole process, by GNU time. A child of this one would count our memory as its own."""
+    with tempfile.NamedTemporaryFile("r") as report:
+        began = time.perf_counter()
+        run("time", "--format", "%U %S %M", "--output", report.name, *command)
+        seconds = time.perf_counter() - began
+        user, system, kibibytes = map(float, report.read().split())
+    return Cost(seconds, (user + system) / seconds / len(os.sched_getaffinity(0)), kibibytes / 2**20)
+
+
+def first_lines(corpus: Path, count: int) -> Path:
+    path = corpus.with_stem(f"first-{count}")
+    with corpus.open("rb") as lines:
+        path.write_bytes(b"".join(itertools.islice(lines, count)))
+    return path
 
 
 def table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> str:

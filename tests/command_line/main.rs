@@ -360,3 +360,22 @@ fn control_characters_and_closed_pipes_are_harmless() {
         assert!(output.status.success() && output.stderr.is_empty());
     }
 }
+
+#[test]
+fn every_built_in_backend_is_checked_and_timed() {
+    let rows = Shell::new(0).json("backends --bench");
+    let rows = rows.as_array().unwrap();
+    assert_eq!(rows.len(), 4 * Backend::built_in().count());
+    for row in rows {
+        let [error, rate] = ["error", "rate"].map(|key| row[key].as_f64().unwrap());
+        assert!(row["agrees"] == true && error < 2e-5 && rate > 0.0, "{row}");
+    }
+}
+
+#[test]
+fn each_shell_gets_completions_of_commands_and_flags() {
+    for name in ["bash", "zsh", "fish", "powershell", "elvish"] {
+        let script = Shell::new(0).run(&format!("completions {name}"));
+        assert!(script.contains("classify") && script.contains("no-cstm"), "{name}");
+    }
+}

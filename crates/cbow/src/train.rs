@@ -66,18 +66,19 @@ pub fn train(
     let epochs = settings.epochs_for(corpus.token_count());
 
     let batch = (passages(&spans).len() / LEAST_STEPS_PER_EPOCH).clamp(1, BATCH_PASSAGES);
-    let mut optimizer = NegativeSampling::new(UPDATES_PER_STEP);
-
-    let config = CbowConfig::new(corpus.vocabulary().len(), dim);
-    let start = config.init(&mut run.stream("cbow start", &[]), &run.device).tables();
-    let mut tables = with_width(start, dim.next_multiple_of(NegativeSampling::WIDTH_MULTIPLE));
+    let (tables, mut losses) = match run.resume::<([TensorData; 2], _)>(STAGE) {
+        Some((saved, losses)) => {
+            let [input, output] = saved.map(|data| Tensor::from_data(data, &run.device));
+            (Tables { input, output }, losses)
+        }
+        None => {
+            let config = CbowConfig::new(corpus.vocabulary().len(), dim);
+            (config.init(&mut run.stream("cbow start", &[]), &run.device).tables(), Vec::new())
+        }
+    };
+    let mut optimizer = NegativeSampling::new(tables, UPDATES_PER_STEP);
 
     run.progress.begin("Training word vectors", epochs * spans.len());
-    let mut losses = Vec::new();
-    if let Some((saved, earlier)) = run.resume::<([TensorData; 2], _)>(STAGE) {
-        let [input, output] = saved.map(|data| Tensor::from_data(data, &run.device));
-        (tables, losses) = (Tables { input, output }, earlier);
-    }
     for epoch in 0..epochs {
         spans.shuffle(&mut run.stream("cbow order", &[epoch as u64]));
         if epoch < losses.len() {
@@ -92,9 +93,7 @@ pub fn train(
             for (step, passages) in drawn.chunks(batch).enumerate() {
                 let passed = (round * STEPS_PER_ROUND + step) * batch;
                 let done = (epoch as f32 + passed as f32 / plan.len() as f32) / epochs as f32;
-                let step_loss;
-                (tables, step_loss) = optimizer.step(tables, passages, rates(settings, done));
-                step_losses.push(step_loss);
+                step_losses.push(optimizer.step(passages, rates(settings, done)));
             }
             loss.add(step_losses, drawn.iter().map(|passage| passage.words.len()).sum());
             run.progress.advance(parts.iter().map(|spans| spans.len()).sum());
@@ -106,9 +105,12 @@ pub fn train(
         tracing::debug!("CBOW epoch {} of {epochs}: loss {:.4}", epoch + 1, loss.mean());
         run.progress.measure("CBOW loss", loss.mean());
         losses.push(loss.mean());
-        run.checkpoint(STAGE, || ([&tables.input, &tables.output].map(Tensor::to_data), &losses));
+        run.checkpoint(STAGE, || {
+            let Tables { input, output } = optimizer.tables();
+            ([input, output].map(Tensor::into_data), &losses)
+        });
     }
-    Ok(Trained { model: Cbow::from_tables(with_width(tables, dim)), losses })
+    Ok(Trained { model: Cbow::from_tables(optimizer.tables()), losses })
 }
 
 /// The documents in near-equal parts, leaving out those too short to have a context.
@@ -143,16 +145,6 @@ fn draw(sampler: &PassageSampler, parts: &[&[&[u32]]], mut random: Random) -> Ve
 fn rates(settings: &CbowSettings, done: f32) -> Rates {
     let output = settings.learning_rate * (1.0 - done).max(1e-4);
     Rates { input: output * settings.window as f32, output }
-}
-
-/// Cuts the tables to this width, or pads them with zeros.
-fn with_width(tables: Tables, width: usize) -> Tables {
-    let resize = |table: Tensor<2>| {
-        let [words, kept] = [table.dims()[0], table.dims()[1].min(width)];
-        let zeros = Tensor::zeros([words, width], &table.device());
-        zeros.slice_assign([0..words, 0..kept], table.narrow(1, 0, kept))
-    };
-    Tables { input: resize(tables.input), output: resize(tables.output) }
 }
 
 /// Sums in `f64`, since an `f32` sum stops growing after 2²⁴ terms.

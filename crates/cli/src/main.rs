@@ -13,6 +13,11 @@ use clap::Parser;
 use commands::Command;
 use flags::GlobalFlags;
 
+/// Tensor code allocates at every step. The system's allocator can spend half of a fit on locks and
+/// on faulting fresh pages in.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Words, topics and documents in one vector space. New here? Run `topicspace demo`.
 #[derive(Parser)]
 #[command(name = "topicspace", version)]
@@ -28,7 +33,6 @@ fn main() -> ExitCode {
     let display = progress::Display::install(global.log_level());
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let threads = global.threads.map_or(cores, usize::from);
-    topicspace::ops::keep_freed_memory(threads);
     let result = (rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(Into::into))
         .and_then(|pool| {
             pool.install(|| command.run(&commands::Context { global, display: &display }))

@@ -1,6 +1,7 @@
 use burn::tensor::{Device, Tensor};
+use rayon::prelude::*;
 use topicspace_corpus::Counts;
-use topicspace_ops::{Pattern, batch_rows, vector};
+use topicspace_ops::{Pattern, batch_rows, select_rows, vector};
 use topicspace_run::{Random, Run};
 
 /// The word counts of some documents, on a device.
@@ -34,7 +35,7 @@ impl Batch {
 
     /// The `documents` in order, in batches of the size that suits the device.
     pub fn split(counts: &Counts, documents: &[usize], words: usize, device: &Device) -> Vec<Self> {
-        let batches = documents.chunks(batch_rows(device, documents.len()));
+        let batches = documents.par_chunks(batch_rows(device, documents.len()));
         batches.map(|documents| Self::new(counts, documents, words, device)).collect()
     }
 
@@ -44,6 +45,11 @@ impl Batch {
             .iter()
             .map(|&document| run.stream(purpose, &[chain as u64, document as u64]))
             .collect()
+    }
+
+    /// The batch's rows of a matrix with one for each document of the corpus.
+    pub(crate) fn rows_of(&self, matrix: &Tensor<2>) -> Tensor<2> {
+        select_rows(matrix.clone(), &Vec::from_iter(self.documents.iter().map(|&at| at as u32)))
     }
 
     /// An empty document's posterior is the prior, which needs no estimate.

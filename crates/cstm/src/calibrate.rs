@@ -5,7 +5,6 @@
 
 use burn::module::Param;
 use burn::tensor::Tensor;
-use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use topicspace_corpus::Counts;
 use topicspace_mcmc::normal_rows;
@@ -13,13 +12,12 @@ use topicspace_run::Run;
 
 use crate::concentration::Conditional;
 use crate::laplace::Laplace;
+use crate::representatives::representatives;
 use crate::{Batch, Cstm, CstmConfig, CstmSettings, Scale};
 
 const ROUNDS: usize = 6;
 const FIRST_CONCENTRATION: f64 = 300.0;
-/// The sample grows until it has this many documents and tokens, or ten times the documents.
 const SAMPLE_DOCUMENTS: usize = 256;
-const SAMPLE_TOKENS: u64 = 100_000;
 /// Where the prior variance of `ψ · u` starts, and the least and most that τ may make it.
 const FIRST_VARIANCE: f32 = 1.0;
 const VARIANCE_LIMITS: (f32, f32) = (0.01, 25.0);
@@ -57,26 +55,26 @@ pub(crate) fn calibrate(
     };
     model.word_vectors = Param::from_tensor(unit_vectors.clone() * scale);
 
-    let batches = Batch::split(counts, &sample_documents(counts, run), words, &run.device);
+    let [sample, _] = representatives(counts, SAMPLE_DOCUMENTS, run);
+    let batches = Batch::split(counts, &sample, words, &run.device);
     let laplace = Laplace::new(&model);
     let mut modes: Vec<_> = batches.iter().map(|batch| laplace.origin(batch)).collect();
     let mut streams: Vec<_> =
         batches.iter().map(|batch| batch.streams(run, "cstm calibration", 0)).collect();
     let mut explained = 0.0;
     run.progress.begin("Calibrating the model", ROUNDS);
-    for _ in 0..ROUNDS {
+    for round in 0..ROUNDS {
         let laplace = Laplace::new(&model);
-        let sds: Vec<_>;
-        (modes, sds) = (modes.into_par_iter().zip(&batches))
-            .map(|(mode, batch)| laplace.mode_and_sd(mode, batch))
+        let (sds, urns): (Vec<_>, Vec<_>) = (modes.par_iter_mut().zip(&batches).zip(&mut streams))
+            .with_max_len(1)
+            .map(|((mode, batch), streams)| {
+                (*mode, _) = laplace.climb(round.min(1), mode.clone(), batch);
+                let sd = laplace.sd(mode, batch);
+                // At the modes themselves the documents fit too well, which would overrate α₀.
+                let typical = mode.clone() + normal_rows(streams, mode) * sd.clone();
+                (sd, model.urns(typical, batch))
+            })
             .unzip();
-        // At the modes themselves the documents fit too well, which would overrate α₀.
-        let typical =
-            |((mode, sd), (batch, streams)): ((&Tensor<2>, &Tensor<2>), (_, &mut Vec<_>))| {
-                model.urns(mode.clone() + normal_rows(streams, mode) * sd.clone(), batch)
-            };
-        let urns: Vec<_> =
-            modes.iter().zip(&sds).zip(batches.iter().zip(&mut streams)).map(typical).collect();
         (concentration, _) =
             Conditional { urns: &urns, prior: settings }.mode_and_sd(concentration);
         model.set_concentration(concentration);
@@ -108,17 +106,4 @@ pub(crate) fn calibrate(
 
 fn mean_of(parts: &[Tensor<2>], map: impl Fn(Tensor<2>) -> Tensor<2>) -> f32 {
     map(Tensor::cat(parts.to_vec(), 0)).mean_dim(1).mean().into_scalar()
-}
-
-fn sample_documents(counts: &Counts, run: &Run) -> Vec<usize> {
-    let mut documents = Vec::from_iter(0..counts.documents());
-    documents.shuffle(&mut run.stream("cstm sample", &[]));
-    documents.sort_by_key(|&document| counts.words(document).is_empty());
-    let mut tokens = 0;
-    let enough = documents.iter().position(|&document| {
-        tokens += counts.length(document);
-        tokens >= SAMPLE_TOKENS
-    });
-    documents.truncate(enough.unwrap_or(usize::MAX).clamp(SAMPLE_DOCUMENTS, 10 * SAMPLE_DOCUMENTS));
-    documents
 }

@@ -8,7 +8,7 @@ use topicspace_mcmc::Draws;
 use topicspace_ops::to_vec;
 use topicspace_run::{InvalidSetting, Run, check};
 
-use crate::sampler::{DISPERSED, Sampler};
+use crate::sampler::Sampler;
 use crate::{Batch, Cstm, SamplerSettings};
 
 /// The most numbers that are kept in memory: 8 GiB.
@@ -29,12 +29,13 @@ pub fn sample(
     let values = Mutex::new(vec![0.0; checked_shape(shape, settings)?]);
 
     let (batches, sampler) =
-        (Batch::all(counts, words, &run.device), Sampler::new(model, settings, run));
+        (Batch::all(counts, words, &run.device), Sampler::new(model, counts, settings));
     let tasks: Vec<_> =
         (0..chains).flat_map(|chain| batches.iter().map(move |b| (chain, b))).collect();
     run.progress.begin("Running several chains", tasks.len() * (schedule.warmup + schedule.draws));
     let run_chain = |(chain, batch): (usize, &Batch)| {
-        let (target, mut chains) = (model.posterior(batch), sampler.start(batch, chain, DISPERSED));
+        let (target, mut chains) =
+            (model.posterior(batch), sampler.start_dispersed(batch, chain, run));
         for draw in 0..schedule.warmup + schedule.draws {
             if draw == schedule.warmup {
                 chains.end_warm_up();

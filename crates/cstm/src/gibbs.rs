@@ -4,14 +4,16 @@ use burn::module::Param;
 use burn::tensor::{Tensor, TensorData};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use topicspace_mcmc::{Chains, Moments, PositiveWalk, SavedChains, SavedMoments, State};
+use topicspace_corpus::Counts;
+use topicspace_mcmc::PositiveWalk;
 use topicspace_run::{Random, Run};
 
+use crate::block::{Block, SavedBlock, Summary};
 use crate::concentration::Conditional;
 use crate::model::SavedCstm;
 use crate::sampler::Sampler;
 use crate::word_walk::WordWalk;
-use crate::{Batch, Cstm, CstmSettings, Posterior, SamplerSettings, Schedule};
+use crate::{Batch, Cstm, CstmSettings, SamplerSettings, Schedule};
 
 /// A new α₀ costs every chain a fresh gradient, while its own moves are cheap. So unless its width
 /// is fixed, it makes several moves after every few draws. In warm-up it jumps to its mode instead,
@@ -45,7 +47,7 @@ struct Course {
 #[derive(Serialize, Deserialize)]
 struct Saved {
     model: SavedCstm,
-    blocks: Vec<(SavedChains, Option<SavedMoments>)>,
+    blocks: Vec<SavedBlock>,
     word_mean: Option<(TensorData, f32)>,
     course: Course,
 }
@@ -54,6 +56,7 @@ impl<'a> Gibbs<'a> {
     /// Starts the chains, or takes them up where an earlier run left them.
     pub fn start(
         model: Cstm,
+        counts: &Counts,
         batches: &'a [Batch],
         word_walk: Option<WordWalk>,
         prior: &'a CstmSettings,
@@ -71,20 +74,21 @@ impl<'a> Gibbs<'a> {
             return fresh.restore(saved, batches);
         }
         run.progress.begin("Starting the chains", batches.len());
-        let sampler = Sampler::new(&fresh.model, settings, run);
-        let blocks = (batches.par_iter().with_max_len(1))
-            .map(|batch| Block { batch, chains: sampler.start(batch, 0, 1.0), moments: None })
+        let sampler = Sampler::new(&fresh.model, counts, settings);
+        let start = |batch| {
+            let streams = Batch::streams(batch, run, "cstm chain", 0);
+            Block::new(batch, sampler.start(&fresh.model.posterior(batch), batch, streams, 1.0))
+        };
+        let blocks = (batches.par_iter().with_max_len(1).map(start))
             .inspect(|_| run.progress.advance(1))
             .collect();
         Self { blocks, ..fresh }
     }
 
     fn save(&self) -> Saved {
-        let block =
-            |block: &Block| (block.chains.save(), block.moments.as_ref().map(Moments::save));
         Saved {
             model: self.model.save(),
-            blocks: self.blocks.iter().map(block).collect(),
+            blocks: self.blocks.iter().map(Block::save).collect(),
             word_mean: self.free_words.as_ref().map(|words| (words.mean.to_data(), words.draws)),
             course: self.course.clone(),
         }
@@ -92,11 +96,7 @@ impl<'a> Gibbs<'a> {
 
     fn restore(mut self, saved: Saved, batches: &'a [Batch]) -> Self {
         let model = Cstm::restore(saved.model, &self.run.device);
-        let sampler = Sampler::new(&model, self.settings, self.run);
-        let block = |(batch, (chains, moments)): (_, (_, Option<SavedMoments>))| {
-            let chains = sampler.restore(chains, batch);
-            Block { batch, moments: moments.map(|moments| moments.restore(&chains)), chains }
-        };
+        let block = |(batch, saved)| Block::restore(saved, batch, &model, self.settings);
         let blocks = batches.par_iter().zip(saved.blocks).map(block).collect();
         if let Some((words, (mean, draws))) = self.free_words.as_mut().zip(saved.word_mean) {
             (words.mean, words.draws) = (Tensor::from_data(mean, &self.run.device), draws);
@@ -104,13 +104,13 @@ impl<'a> Gibbs<'a> {
         Self { model, blocks, course: saved.course, ..self }
     }
 
-    /// Samples, and summarises the draws. `scale` is the τ that the model was made with.
-    pub fn run(mut self, schedule: Schedule, scale: f32) -> Posterior {
+    /// Samples. Returns the model at its posterior mean, the draws of α₀, and each document's summary.
+    pub fn run(mut self, schedule: Schedule) -> (Cstm, Vec<f64>, Vec<Summary>) {
         let all = schedule.warmup + schedule.draws;
         self.run.progress.begin("Sampling documents", (all - self.course.done) * self.blocks.len());
         while self.course.done < all {
             if self.course.done == schedule.warmup {
-                self.end_warm_up();
+                self.blocks.iter_mut().for_each(Block::end_warm_up);
             }
             self.sweep(schedule);
             self.run.checkpoint(STAGE, || self.save());
@@ -122,10 +122,7 @@ impl<'a> Gibbs<'a> {
         if let Some(words) = free_words {
             model.word_vectors = Param::from_tensor(words.mean);
         }
-        let tallies = blocks.iter().flat_map(|block| block.chains.tallies()).copied().collect();
-        let (means, sds) = blocks.into_iter().filter_map(Block::mean_and_sd).unzip();
-        let (means, sds) = (Tensor::cat(means, 0), Tensor::cat(sds, 0));
-        Posterior { model, scale, concentrations, means, sds, schedule, tallies, mixing: None }
+        (model, concentrations, blocks.into_iter().flat_map(Block::summaries).collect())
     }
 
     /// Takes a few draws of every document, and then of α₀.
@@ -175,13 +172,6 @@ impl<'a> Gibbs<'a> {
             });
         }
     }
-
-    fn end_warm_up(&mut self) {
-        for block in &mut self.blocks {
-            block.chains.end_warm_up();
-            block.moments = Some(Moments::new(&block.chains));
-        }
-    }
 }
 
 /// The walk of the original CSTM's words, and their mean once warm-up has ended.
@@ -189,28 +179,4 @@ struct FreeWords {
     walk: WordWalk,
     mean: Tensor<2>,
     draws: f32,
-}
-
-/// The chains of one batch, and their moments once warm-up has ended.
-struct Block<'a> {
-    batch: &'a Batch,
-    chains: Chains,
-    moments: Option<Moments>,
-}
-
-impl Block<'_> {
-    fn draw(&mut self, model: &Cstm, thin: usize, settings: &SamplerSettings) {
-        let target = model.posterior(self.batch);
-        (0..thin).for_each(|_| self.chains.step(&target));
-        if let Some(moments) = &mut self.moments {
-            let state = self.chains.state();
-            // The paper's walk is summarised as it is, without help from gradients.
-            let gradient = settings.plain_width().is_none().then(|| state.gradient(&target));
-            moments.add(&State { gradient, ..state.clone() });
-        }
-    }
-
-    fn mean_and_sd(self) -> Option<(Tensor<2>, Tensor<2>)> {
-        Some(self.batch.with_prior_where_empty(self.moments?.mean_and_sd()))
-    }
 }

@@ -4,12 +4,12 @@ use burn::tensor::Tensor;
 use rand::Rng;
 use rayon::prelude::*;
 use topicspace_corpus::Counts;
-use topicspace_mcmc::Moments;
 use topicspace_run::{InvalidSetting, Run, stream};
 
-use crate::modes::Climber;
+use crate::block::{Block, Summary};
+use crate::laplace::{CLOSELY, Laplace};
 use crate::sampler::Sampler;
-use crate::{Batch, Cstm, SamplerSettings};
+use crate::{Batch, Cstm, SamplerSettings, Schedule};
 
 /// The vectors of one or more documents and their standard deviations, each `[n, d]`.
 ///
@@ -21,47 +21,50 @@ pub fn infer(
     sampler: Option<&SamplerSettings>,
     run: &Run,
 ) -> Result<(Tensor<2>, Tensor<2>), InvalidSetting> {
-    sampler.map(SamplerSettings::validate).transpose()?;
-    let climber = Climber::new(model);
-    let modes = climber.modes(counts);
-    let infer = |mut batch: Batch| {
-        let mode = modes.clone().narrow(0, batch.documents[0], batch.documents.len());
-        let normal = (mode.clone(), climber.sd(&mode, &batch));
-        // The words name a document's random stream, since its position would tie it to the others.
-        batch.documents.iter_mut().for_each(|document| *document = fingerprint(counts, *document));
-        batch.with_prior_where_empty(match sampler {
-            Some(settings) => sampled_moments(model, &batch, normal, settings, run),
-            None => normal,
-        })
+    if let Some(settings) = sampler {
+        settings.validate()?;
+        let schedule = settings.schedule(model.dims()[1], 16, 100);
+        let summaries = sample_each(model, counts, settings, schedule, run);
+        return Ok(Summary::stack(&Vec::from_iter(&summaries), model));
+    }
+    let laplace = Laplace::new(model);
+    let modes = laplace.modes(counts, CLOSELY);
+    let normal = |batch: Batch| {
+        let mode = batch.rows_of(&modes);
+        batch.with_prior_where_empty((mode.clone(), laplace.sd(&mode, &batch)))
     };
     let batches = Batch::all(counts, model.dims()[0], &run.device);
-    let (means, sds) = batches.into_par_iter().with_max_len(1).map(infer).unzip();
+    let (means, sds) = batches.into_par_iter().with_max_len(1).map(normal).unzip();
     Ok((Tensor::cat(means, 0), Tensor::cat(sds, 0)))
 }
 
-fn sampled_moments(
+/// Runs each document's chain from start to end, and keeps only its summary.
+pub(crate) fn sample_each(
     model: &Cstm,
-    batch: &Batch,
-    normal: (Tensor<2>, Tensor<2>),
+    counts: &Counts,
     settings: &SamplerSettings,
+    Schedule { warmup, draws, thin }: Schedule,
     run: &Run,
-) -> (Tensor<2>, Tensor<2>) {
-    let schedule = settings.schedule(model.dims()[1], 16, 100);
-    let (target, mut chains) = (
-        model.posterior(batch),
-        Sampler::new(model, settings, run).start_near(normal, batch, 0, 1.0),
-    );
-    (0..schedule.warmup * schedule.thin).for_each(|_| chains.step(&target));
-    chains.end_warm_up();
-    let mut moments = Moments::new(&chains);
-    for _ in 0..schedule.draws {
-        (0..schedule.thin).for_each(|_| chains.step(&target));
-        moments.add(chains.state());
-    }
-    moments.mean_and_sd()
+) -> Vec<Summary> {
+    let sampler = Sampler::new(model, counts, settings);
+    let sample = |batch: Batch| {
+        // The words name a document's random stream, since its position would tie it to the others.
+        let stream =
+            |&document: &usize| run.stream("cstm lone chain", &[fingerprint(counts, document)]);
+        let streams = batch.documents.iter().map(stream).collect();
+        let mut block =
+            Block::new(&batch, sampler.start(&model.posterior(&batch), &batch, streams, 1.0));
+        (0..warmup).for_each(|_| block.draw(model, thin, settings));
+        block.end_warm_up();
+        (0..draws).for_each(|_| block.draw(model, thin, settings));
+        run.progress.advance(batch.documents.len());
+        block.summaries()
+    };
+    let batches = Batch::all(counts, model.dims()[0], &run.device);
+    batches.into_par_iter().with_max_len(1).flat_map_iter(sample).collect()
 }
 
-fn fingerprint(counts: &Counts, document: usize) -> usize {
+fn fingerprint(counts: &Counts, document: usize) -> u64 {
     let entries = counts.entries(document).map(|(word, n)| u64::from(word) << 32 | u64::from(n));
-    stream(0, "words", &Vec::from_iter(entries)).next_u64() as usize
+    stream(0, "words", &Vec::from_iter(entries)).next_u64()
 }

@@ -4,6 +4,7 @@
 //! `α_v = α₀ G_v exp(ψ_v · u)`, and `u` has a standard normal prior. Equation numbers are the paper's.
 
 mod batch;
+mod block;
 mod calibrate;
 mod concentration;
 mod draws;
@@ -14,9 +15,9 @@ mod gibbs;
 mod infer;
 mod laplace;
 mod model;
-mod modes;
 mod perplexity;
 mod refine;
+mod representatives;
 mod sampler;
 mod settings;
 mod sketch;

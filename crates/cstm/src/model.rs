@@ -138,6 +138,12 @@ pub(crate) struct Urns<'a> {
 }
 
 impl Urns<'_> {
+    pub fn without_autodiff(self) -> Self {
+        let [log_weights, log_totals] =
+            [self.log_weights, self.log_totals].map(Tensor::without_autodiff);
+        Self { log_weights, log_totals, ..self }
+    }
+
     /// The Pólya log-likelihood of each document (Eq. 1).
     pub fn log_likelihood(&self, log_concentration: Tensor<1>) -> Tensor<1> {
         let Batch { pattern, counts, lengths, .. } = self.batch;

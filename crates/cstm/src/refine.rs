@@ -1,11 +1,13 @@
 //! Refining ψ by Monte Carlo EM, under a normal prior centred on the pre-trained vectors.
 //!
 //! Each step draws some documents' vectors from their posterior by HMC, and moves ψ along the
-//! gradient of their log-likelihood and their share of the prior.
+//! gradient of their log-likelihood and their share of the prior. The draws follow a sketch of the
+//! posterior, whose error is lost among theirs.
 
 use burn::module::Param;
 use burn::tensor::Tensor;
 use rand::seq::SliceRandom;
+use rayon::prelude::*;
 use topicspace_corpus::Counts;
 use topicspace_mcmc::Chains;
 use topicspace_ops::{log_rising_factorial_slope, vector};
@@ -13,6 +15,8 @@ use topicspace_run::Run;
 
 use crate::concentration::Conditional;
 use crate::laplace::Laplace;
+use crate::model::Urns;
+use crate::representatives::part_of;
 use crate::sampler::Sampler;
 use crate::{Batch, Cstm, CstmSettings, SamplerSettings};
 
@@ -31,20 +35,22 @@ pub(crate) fn refine(mut model: Cstm, counts: &Counts, settings: &CstmSettings, 
     let epochs = (30_000 / documents.max(1)).clamp(2, 16);
     let steps = epochs * batches.len();
     run.progress.begin("Refining the word vectors", steps);
-    let (prior, mut chains) = (Prior::new(&model, counts, settings), Vec::new());
+    let (prior, mut chains) = (Prior::new(&model, counts, settings), Vec::<Vec<_>>::new());
     for epoch in 0..epochs {
         let mut urns = Vec::new();
         for (at, batch) in batches.iter().enumerate() {
+            let part = part_of(counts, &batch.documents);
             match chains.get_mut(at) {
-                Some(chains) => catch_up(chains, &model, batch),
-                None => chains.push(start(&model, batch, run)),
+                Some(chains) => catch_up(chains, &model, &part, run),
+                None => chains.push(start(&model, &part, at, run)),
             }
-            let vectors = chains[at].state().position.clone();
-            urns.push(model.urns(vectors.clone(), batch));
+            let positions = chains[at].iter().map(|chains| chains.state().position.clone());
+            let vectors = Tensor::cat(positions.collect(), 0);
             let left = 1.0 - (epoch * batches.len() + at) as f32 / steps as f32;
             let share = batch.documents.len() as f32 / documents as f32;
-            let step =
-                prior.newton_step(&model, vectors, batch, share) * RATE * (2.0 * left).min(1.0);
+            let (step, seen) = prior.newton_step(&model, vectors, batch, share);
+            urns.push(seen);
+            let step = step * (RATE * (2.0 * left).min(1.0));
             let excess = (step.clone().square().sum_dim(1).sqrt() / LONGEST_STEP).clamp_min(1.0);
             model.word_vectors = Param::from_tensor(model.word_vectors.val() + step / excess);
             run.progress.advance(1);
@@ -70,19 +76,31 @@ fn shuffled_batches(counts: &Counts, words: usize, run: &Run) -> (Vec<Batch>, us
     )
 }
 
-fn start(model: &Cstm, batch: &Batch, run: &Run) -> Chains {
-    // A chain number that no other stage uses gives these chains streams of their own.
-    let mut chains =
-        Sampler::new(model, &SamplerSettings::default(), run).start(batch, u32::MAX as usize, 1.0);
-    (0..FIRST_MOVES).for_each(|_| chains.step(&model.posterior(batch)));
-    chains
+/// The chains of the documents of step number `step`, batch by batch.
+fn start(model: &Cstm, counts: &Counts, step: usize, run: &Run) -> Vec<Chains> {
+    let settings = SamplerSettings::default();
+    let sampler = Sampler::new(model, counts, &settings);
+    let start = |batch: Batch| {
+        let target = sampler.laplace.sketch.posterior_near(&sampler.centres(&batch), &batch);
+        let streams = batch.streams(run, "cstm refinement", step);
+        let mut chains = sampler.start(&target, &batch, streams, 1.0);
+        (0..FIRST_MOVES).for_each(|_| chains.step(&target));
+        chains
+    };
+    let batches = Batch::all(counts, model.dims()[0], &run.device);
+    batches.into_par_iter().with_max_len(1).map(start).collect()
 }
 
 /// Moves the chains once under a model that has changed since their last move.
-fn catch_up(chains: &mut Chains, model: &Cstm, batch: &Batch) {
-    let (target, position) = (model.posterior(batch), chains.state().position.clone());
-    chains.restart(&target, position.clone(), Laplace::new(model).sd(position, batch));
-    chains.step(&target);
+fn catch_up(chains: &mut [Chains], model: &Cstm, counts: &Counts, run: &Run) {
+    let (laplace, batches) =
+        (Laplace::new(model), Batch::all(counts, model.dims()[0], &run.device));
+    chains.par_iter_mut().zip(&batches).with_max_len(1).for_each(|(chains, batch)| {
+        let position = chains.state().position.clone();
+        let target = laplace.sketch.posterior_near(&position, batch);
+        chains.restart(&target, position.clone(), laplace.sd(&position, batch));
+        chains.step(&target);
+    });
 }
 
 /// The prior on ψ, and the curvature of the log posterior in each word's vector.
@@ -112,21 +130,22 @@ impl Prior {
         Self { centre, precision, curvatures: (tokens + precision).unsqueeze_dim(1) }
     }
 
-    /// The part of a Newton step of ψ that is due to a batch with this `share` of the documents.
-    fn newton_step(
+    /// The part of a Newton step of ψ that is due to a batch with this `share` of the documents,
+    /// and the batch's urns before it.
+    fn newton_step<'a>(
         &self,
         model: &Cstm,
         vectors: Tensor<2>,
-        batch: &Batch,
+        batch: &'a Batch,
         share: f32,
-    ) -> Tensor<2> {
-        let word_vectors = Param::from_tensor(model.word_vectors.val().autodiff());
-        let tracked = Cstm { word_vectors, ..model.clone() };
-        let shifts = tracked.word_vectors.val() - self.centre.clone();
-        let log_prior = shifts.square().sum() * (-0.5 * self.precision * share);
-        let gradients = (tracked.forward(vectors, batch).sum() + log_prior).backward();
-        let gradient =
-            tracked.word_vectors.grad(&gradients).unwrap_or_else(|| self.centre.zeros_like());
-        gradient / self.curvatures.clone()
+    ) -> (Tensor<2>, Urns<'a>) {
+        let words = model.word_vectors.val();
+        let tracked =
+            Cstm { word_vectors: Param::from_tensor(words.clone().autodiff()), ..model.clone() };
+        let urns = tracked.urns(vectors, batch);
+        let gradients = urns.log_likelihood(model.log_concentration.val()).sum().backward();
+        let gradient = tracked.word_vectors.grad(&gradients).unwrap_or_else(|| words.zeros_like());
+        let pull = (self.centre.clone() - words) * (self.precision * share);
+        ((gradient + pull) / self.curvatures.clone(), urns.without_autodiff())
     }
 }

@@ -1,66 +1,78 @@
 //! The chains of a batch of documents, as the settings describe them.
 
 use burn::tensor::Tensor;
-use topicspace_mcmc::{Chains, Hmc, Kernel, RandomWalk, SavedChains, normal_rows};
-use topicspace_run::Run;
+use topicspace_corpus::Counts;
+use topicspace_mcmc::{Chains, Hmc, Kernel, LogDensity, RandomWalk, normal_rows};
+use topicspace_ops::to_vec;
+use topicspace_run::{Random, Run};
 
-use crate::laplace::Laplace;
+use crate::laplace::{Laplace, ROUGHLY};
 use crate::{Batch, Cstm, SamplerKind, SamplerSettings, Start};
 
 /// Chains that are to be compared start wider than the posterior, so that their agreement says
 /// something.
-pub(crate) const DISPERSED: f32 = 1.5;
+const DISPERSED: f32 = 1.5;
+/// Where the words explain less than this share of the prior's variance, at up to 100 dimensions,
+/// the posterior is so near a normal distribution that one leapfrog step makes a whole path.
+const NEARLY_NORMAL: f32 = 0.15;
 
 pub(crate) struct Sampler<'a> {
     model: &'a Cstm,
-    laplace: Laplace<'a>,
+    pub laplace: Laplace<'a>,
+    /// The mode of every document, if the chains start near it.
+    modes: Option<Tensor<2>>,
     settings: &'a SamplerSettings,
-    run: &'a Run<'a>,
 }
 
 impl<'a> Sampler<'a> {
-    pub fn new(model: &'a Cstm, settings: &'a SamplerSettings, run: &'a Run) -> Self {
-        Self { model, laplace: Laplace::new(model), settings, run }
+    /// Readies the start of chains for all the documents of `counts`.
+    pub fn new(model: &'a Cstm, counts: &Counts, settings: &'a SamplerSettings) -> Self {
+        let laplace = Laplace::new(model);
+        let modes = (settings.start == Start::Mode).then(|| laplace.modes(counts, ROUGHLY));
+        Self { model, laplace, modes, settings }
     }
 
-    /// Starts chain number `chain` of each document of the batch. A start near the mode lies
-    /// `dispersion` times as far from it as a typical draw.
-    pub fn start(&self, batch: &Batch, chain: usize, dispersion: f32) -> Chains {
-        let origin = self.laplace.origin(batch);
-        let normal = match self.settings.start {
-            Start::Prior => (origin.clone(), self.laplace.sd(origin, batch)),
-            Start::Mode => self.laplace.mode_and_sd(origin, batch),
-        };
-        self.start_near(normal, batch, chain, dispersion)
+    /// The points about which the chains of a batch start.
+    pub fn centres(&self, batch: &Batch) -> Tensor<2> {
+        self.modes.as_ref().map_or_else(|| self.laplace.origin(batch), |modes| batch.rows_of(modes))
     }
 
-    /// The same, given the normal approximation.
-    pub fn start_near(
+    /// Starts chain number `chain` of several that are to be compared.
+    pub fn start_dispersed(&self, batch: &Batch, chain: usize, run: &Run) -> Chains {
+        let streams = batch.streams(run, "cstm chain", chain);
+        self.start(&self.model.posterior(batch), batch, streams, DISPERSED)
+    }
+
+    /// Starts a chain for each document of the batch. A start near the mode lies `dispersion` times
+    /// as far from it as a typical draw.
+    pub fn start(
         &self,
-        (mode, sd): (Tensor<2>, Tensor<2>),
+        target: &dyn LogDensity,
         batch: &Batch,
-        chain: usize,
+        mut streams: Vec<Random>,
         dispersion: f32,
     ) -> Chains {
-        let mut streams = batch.streams(self.run, "cstm chain", chain);
-        let noise = normal_rows(&mut streams, &mode);
+        let centres = self.centres(batch);
+        let (sd, noise) = (self.laplace.sd(&centres, batch), normal_rows(&mut streams, &centres));
         let start = match self.settings.start {
-            Start::Prior => noise,
             // The mode itself is no typical point: a first move from there is nearly always refused.
-            Start::Mode => mode + noise * sd.clone() * dispersion,
+            Start::Mode => centres + noise * sd.clone() * dispersion,
+            Start::Prior => noise,
         };
         let scale = if self.settings.plain_width().is_some() { sd.ones_like() } else { sd };
-        Chains::new(self.kernel(), &self.model.posterior(batch), start, scale, streams)
+        Chains::new(kernel(self.settings, &scale), target, start, scale, streams)
     }
+}
 
-    pub fn restore(&self, saved: SavedChains, batch: &Batch) -> Chains {
-        saved.restore(self.kernel(), &self.model.posterior(batch), &self.run.device)
+/// The kernel for chains of this scale.
+pub(crate) fn kernel(settings: &SamplerSettings, scale: &Tensor<2>) -> Box<dyn Kernel> {
+    if settings.kind == SamplerKind::Mh {
+        return Box::new(RandomWalk { width: settings.plain_width() });
     }
-
-    fn kernel(&self) -> Box<dyn Kernel> {
-        match self.settings.kind {
-            SamplerKind::Hmc => Box::new(Hmc::for_dim(self.model.dims()[1])),
-            SamplerKind::Mh => Box::new(RandomWalk { width: self.settings.plain_width() }),
-        }
-    }
+    let dim = scale.dims()[1];
+    // The error in the energy grows as the root of the dimension.
+    let (usual, limit) = (Hmc::for_dim(dim), NEARLY_NORMAL * (100.0 / dim as f32).min(1.0).sqrt());
+    let steps = |variance: f32| if 1.0 - variance < limit { 1 } else { usual.steps[0] };
+    let steps = to_vec(scale.clone().square().mean_dim(1)).into_iter().map(steps).collect();
+    Box::new(Hmc { steps, ..usual })
 }

@@ -57,11 +57,15 @@ impl<'a> Sketch<'a> {
         }
     }
 
-    /// The same, tilted so that at the state's position it has the `exact` gradient.
-    pub fn posterior_near(&self, exact: &State, batch: &Batch) -> impl LogDensity {
+    /// The same, tilted so that it has the exact gradient at `position`.
+    pub fn posterior_near<'b>(
+        &'b self,
+        position: &Tensor<2>,
+        batch: &'b Batch,
+    ) -> impl LogDensity + use<'a, 'b> {
+        let gradient = |target| State::with_gradient_at(target, position.clone()).gradient(target);
         let rough = self.posterior(batch);
-        let tilt = exact.gradient(&self.model.posterior(batch))
-            - State::with_gradient_at(&rough, exact.position.clone()).gradient(&rough);
+        let tilt = gradient(&self.model.posterior(batch)) - gradient(&rough);
         move |vectors: Tensor<2>| {
             (vectors.clone() * tilt.clone()).sum_dim(1).squeeze_dim(1) + rough.log_density(vectors)
         }

@@ -10,7 +10,7 @@ use topicspace_ops::{matrix, to_vec};
 use topicspace_run::{InvalidSetting, Run};
 
 use crate::draws::checked_shape;
-use crate::sampler::{DISPERSED, Sampler};
+use crate::sampler::Sampler;
 use crate::{Batch, Cstm, SamplerSettings};
 
 /// The share of the time that is warm-up.
@@ -58,12 +58,12 @@ pub fn sample_for(
     let width =
         checked_shape([chains, 4 * LEAST_DRAWS, documents, dim], settings)? / (4 * LEAST_DRAWS);
     let (began, batches) = (Instant::now(), Batch::all(counts, words, &run.device));
-    let sampler = Sampler::new(model, settings, run);
+    let sampler = Sampler::new(model, counts, settings);
     let tasks: Vec<_> =
         (0..chains).flat_map(|chain| batches.iter().map(move |batch| (chain, batch))).collect();
     let mut running: Vec<_> = tasks
         .into_par_iter()
-        .map(|(chain, batch)| (batch, sampler.start(batch, chain, DISPERSED)))
+        .map(|(chain, batch)| (batch, sampler.start_dispersed(batch, chain, run)))
         .collect();
 
     run.progress.begin(&format!("Sampling by {}", settings.name()), PROGRESS_STEPS);

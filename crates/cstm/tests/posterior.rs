@@ -1,15 +1,18 @@
 //! The density against a plain `f64` reference, and the samplers against quadrature.
 
+use std::collections::HashMap;
+use std::sync::Mutex;
+
 use burn::module::Module;
 use rand::RngExt;
 use topicspace_corpus::Counts;
 use topicspace_cstm::{
-    Batch, Cstm, CstmConfig, CstmSettings, HeldOut, SamplerKind, SamplerSettings, Words, fit,
-    sample,
+    Batch, Cstm, CstmConfig, CstmSettings, HeldOut, Posterior, SamplerKind, SamplerSettings, Words,
+    fit, sample,
 };
 use topicspace_mcmc::State;
 use topicspace_ops::{Backend, matrix, to_vec, vector};
-use topicspace_run::{Random, Run, standard_normal, stream};
+use topicspace_run::{Random, Run, Snapshots, standard_normal, stream};
 
 const WORDS: usize = 60;
 
@@ -232,21 +235,68 @@ fn a_fit_recovers_alpha0_and_tau_and_stores_the_posterior() {
         assert_near(posterior.model.concentration() as f32, 40.0, 0.1);
         assert_near(posterior.scale, tau, 0.07);
 
-        let psi = to_vec(posterior.model.word_vectors.val()).into_iter().map(f64::from).collect();
-        let fitted = Reference { psi, alpha0: posterior.model.concentration(), ..truth.clone() };
-        let (means, sds) = (to_vec(posterior.means), to_vec(posterior.sds));
-        for (document, tokens) in documents.iter().enumerate().take(6) {
-            let [mean, sd] = fitted.quadrature(tokens);
-            for axis in 0..2 {
-                assert_near(
-                    means[document * 2 + axis] / sd[axis] as f32,
-                    mean[axis] / sd[axis],
-                    0.15,
-                );
-                assert_near(sds[document * 2 + axis] / sd[axis] as f32, 1.0, 0.15);
-            }
+        assert_stored(&posterior, &truth, &documents, 0..6);
+    }
+}
+
+/// Compares the stored moments of some documents with quadrature under the fitted model.
+fn assert_stored(
+    posterior: &Posterior,
+    truth: &Reference,
+    documents: &[Vec<u32>],
+    some: impl IntoIterator<Item = usize>,
+) {
+    let psi = to_vec(posterior.model.word_vectors.val()).into_iter().map(f64::from).collect();
+    let fitted = Reference { psi, alpha0: posterior.model.concentration(), ..truth.clone() };
+    let (means, sds) = (to_vec(posterior.means.clone()), to_vec(posterior.sds.clone()));
+    for document in some {
+        let [mean, sd] = fitted.quadrature(&documents[document]);
+        for axis in 0..2 {
+            assert_near(means[document * 2 + axis] / sd[axis] as f32, mean[axis] / sd[axis], 0.15);
+            assert_near(sds[document * 2 + axis] / sd[axis] as f32, 1.0, 0.15);
         }
     }
+}
+
+/// What a run would leave if it stopped at its first chance after the joint sampling.
+#[derive(Default)]
+struct Stopped(Mutex<HashMap<String, Vec<u8>>>);
+
+impl Snapshots for Stopped {
+    fn load(&self, stage: &str) -> Option<Vec<u8>> {
+        self.0.lock().unwrap().get(stage).cloned()
+    }
+
+    fn offer(&self, stage: &str, state: &dyn Fn() -> Vec<u8>) {
+        let mut saved = self.0.lock().unwrap();
+        if !saved.contains_key("documents") {
+            saved.insert(stage.into(), state());
+        }
+    }
+}
+
+#[test]
+fn documents_past_the_joint_sample_get_their_own_posterior_and_can_be_resumed() {
+    let (truth, mut random, stopped) =
+        (Reference::new(2, 40.0), stream(6, "documents", &[]), Stopped::default());
+    let generate = |n: usize| {
+        truth.generate(&normals(&mut random, 2, 1.0), [0, 3, 20, 3, 8, 40, 2][n % 7], &mut random)
+    };
+    let documents = Vec::from_iter((0..36_000).map(generate));
+    let run = Run { snapshots: &stopped, ..Run::default() };
+    let settings = CstmSettings { refine: false, ..CstmSettings::default() };
+    let [unbroken, resumed] = [(); 2].map(|()| {
+        let words = Words::Pretrained(truth.module(&run).word_vectors.val());
+        let (counts, sampler) = (Counts::of(&documents), SamplerSettings::default());
+        fit(words, narrow(&truth.base), &counts, &settings, &sampler, &run).unwrap()
+    });
+    assert!(stopped.load("documents").is_some());
+    assert_stored(&unbroken, &truth, &documents, (0..36_000).step_by(3001));
+    assert_eq!(unbroken.tallies, resumed.tallies);
+    assert_eq!(
+        [unbroken.means, unbroken.sds].map(to_vec),
+        [resumed.means, resumed.sds].map(to_vec)
+    );
 }
 
 #[test]

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use topicspace_ops::to_vec;
 use topicspace_run::Random;
 
+use crate::state::column;
 use crate::{Draws, Kernel, LogDensity, Move, State, StepSize, Tally};
 
 /// A proposal that loses this much log density, or is not a number, has diverged.
@@ -32,10 +33,10 @@ pub struct SavedChains {
 }
 
 impl SavedChains {
-    /// The chains again.
+    /// The chains again, with the kernel that suits their scale.
     pub fn restore(
         self,
-        kernel: Box<dyn Kernel>,
+        kernel: impl FnOnce(&Tensor<2>) -> Box<dyn Kernel>,
         target: &dyn LogDensity,
         device: &Device,
     ) -> Chains {
@@ -45,7 +46,7 @@ impl SavedChains {
             step_sizes,
             tallies,
             moves,
-            ..Chains::new(kernel, target, position, scale, streams)
+            ..Chains::new(kernel(&scale), target, position, scale, streams)
         }
     }
 }
@@ -98,7 +99,8 @@ impl Chains {
                 }));
             }
         }
-        self.state = self.state.clone().take_rows(&accepted, proposal.state);
+        let accepted = column(accepted.into_iter().map(f32::from), scale).greater_elem(0.5);
+        self.state = self.state.clone().take_rows(accepted, proposal.state);
         self.moves += 1;
     }
 

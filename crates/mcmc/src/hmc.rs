@@ -1,26 +1,28 @@
+use std::f32::consts::FRAC_PI_2;
+
 use burn::tensor::Tensor;
 use rand::RngExt;
+use topicspace_run::Random;
 
 use crate::state::column;
 use crate::{Kernel, LogDensity, Move, Proposal, State, StepSize, normal_rows};
 
-/// The outer kicks of the two-stage integrator of Blanes, Casas and Sanz-Serna. At ¼ a step is two
-/// leapfrog steps. This value costs the same two gradients, with far less error in the energy.
-const OUTER_KICK: f32 = 0.211_781;
-/// Each move's step size varies at random by up to this share.
-const JITTER: f32 = 0.15;
+/// Each path's length varies at random by up to this share.
+const JITTER: f32 = 0.2;
 
 /// Hamiltonian Monte Carlo, with paths of varying length.
 ///
 /// On a well-scaled target an orbit takes 2π. A path of a quarter orbit gives an independent draw.
 /// One of half an orbit only flips about the mean, which looks perfect on the mean and leaves the
-/// variance unmixed. So the moves take 1, 2, … `max_steps` steps in turn, of jittered size.
+/// variance unmixed. So a path is about a quarter orbit, or shorter where warm-up finds that it must be.
+///
+/// A leapfrog step of size `h` kicks by `tan(h/2)` and drifts by `sin h`, in place of `h/2` and `h`.
+/// Those three shears make an exact rotation, so only the target's departure from a normal
+/// distribution of the chains' scale costs any acceptance.
 #[derive(Debug, Clone)]
 pub struct Hmc {
-    /// The most steps in a path. Each costs two gradients.
-    pub max_steps: usize,
-    /// The longest path before jitter, in units of the chains' scale.
-    pub max_length: f32,
+    /// The steps in each chain's path, each of one gradient. A shorter list is repeated.
+    pub steps: Vec<usize>,
     /// The acceptance rate that warm-up aims for.
     pub target_acceptance: f32,
 }
@@ -28,8 +30,8 @@ pub struct Hmc {
 impl Hmc {
     /// Settings for a well-scaled target. Steps shrink as the fourth root of the dimension.
     pub fn for_dim(dim: usize) -> Self {
-        let max_steps = (0.6 * (dim as f32).powf(0.25)).ceil().max(2.0) as usize;
-        Self { max_steps, max_length: 2.2, target_acceptance: 0.85 }
+        let steps = (0.6 * (dim as f32).powf(0.25)).ceil().max(2.0) as usize;
+        Self { steps: vec![steps], target_acceptance: 0.7 }
     }
 }
 
@@ -38,29 +40,32 @@ impl Kernel for Hmc {
         State::with_gradient_at(target, position)
     }
 
-    fn step_size(&self, dim: usize) -> StepSize {
-        let quarter_orbit = std::f32::consts::FRAC_PI_2;
-        StepSize::adaptive(3.8 * (dim as f32).powf(-0.25), quarter_orbit, self.target_acceptance)
+    /// What is tuned is the length of the whole path.
+    fn step_size(&self, _: usize) -> StepSize {
+        StepSize::adaptive(FRAC_PI_2, FRAC_PI_2, self.target_acceptance)
     }
 
     fn propose(&self, target: &dyn LogDensity, from: &State, how: Move) -> Proposal {
-        let steps = 1 + how.number % self.max_steps.max(1);
-        let sizes = how.step_sizes.iter().zip(how.streams.iter_mut()).map(|(size, stream)| {
+        let counts = self.steps.iter().cycle().map(|&count| count.max(1));
+        let path = |((length, stream), count): ((&StepSize, &mut Random), _)| {
             let jitter = stream.random_range(1.0 - JITTER..1.0 + JITTER);
-            size.value().min(self.max_length / steps as f32) * jitter
-        });
-        // Momentum is in units of the mass's root, so kicks and drifts share one factor.
-        let step = column(sizes, how.scale) * how.scale.clone();
-        let kick = |state: &State, share: f32| state.gradient(target) * step.clone() * share;
+            (count, length.value() * jitter / count as f32)
+        };
+        let paths = how.step_sizes.iter().zip(how.streams.iter_mut()).zip(counts).map(path);
+        let paths: Vec<(usize, f32)> = paths.collect();
+        let evaluations = paths.iter().map(|&(count, _)| count).max().unwrap_or(0);
         let initial = normal_rows(how.streams, how.scale);
 
         let (mut state, mut momentum) = (from.clone(), initial.clone());
-        for _ in 0..steps {
-            momentum = momentum + kick(&state, OUTER_KICK);
-            for share in [1.0 - 2.0 * OUTER_KICK, OUTER_KICK] {
-                state = self.state(target, state.position + momentum.clone() * step.clone() * 0.5);
-                momentum = momentum + kick(&state, share);
-            }
+        for step in 0..evaluations {
+            // A chain whose path has ended stands still.
+            let sizes = || paths.iter().map(|&(count, size)| if step < count { size } else { 0.0 });
+            // Momentum is in units of the mass's root, so the scale enters both kicks and drifts.
+            let kick = column(sizes().map(|h| (h / 2.0).tan()), how.scale) * how.scale.clone();
+            let drift = column(sizes().map(f32::sin), how.scale) * how.scale.clone();
+            momentum = momentum + state.gradient(target) * kick.clone();
+            state = self.state(target, state.position + momentum.clone() * drift);
+            momentum = momentum + state.gradient(target) * kick;
         }
         let [before, after] =
             [initial, momentum].map(|p| p.square().sum_dim(1).squeeze_dim(1) * 0.5);
@@ -68,6 +73,6 @@ impl Kernel for Hmc {
         let log_ratio = (state.log_density.clone() - from.log_density.clone())
             + (before.clone() - after.clone());
         let energies = Some([before - from.log_density.clone(), after - state.log_density.clone()]);
-        Proposal { state, log_ratio, evaluations: 2 * steps, energies }
+        Proposal { state, log_ratio, evaluations, energies }
     }
 }

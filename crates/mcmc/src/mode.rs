@@ -1,7 +1,5 @@
 use burn::tensor::Tensor;
-use topicspace_ops::to_vec;
 
-use crate::state::{column, row_sums};
 use crate::{LogDensity, State};
 
 /// Climbs each row of `start` towards its mode, with one gradient for each of `steps` steps.
@@ -14,27 +12,36 @@ pub fn find_mode(
     scale: &Tensor<2>,
     steps: usize,
 ) -> Tensor<2> {
-    let mut dampings = vec![0.7; start.dims()[0]];
-    let mut state = State::with_gradient_at(target, start);
-    for _ in 0..steps {
-        let gradient = state.gradient(target);
-        let newton = gradient.clone() * scale.clone().square();
-        let step = newton.clone() * column(dampings.iter().copied(), scale);
-        let next = State::with_gradient_at(target, state.position.clone() + step);
+    State::with_gradient_at(target, start).climb(target, scale, steps).position
+}
 
-        let slopes_before = row_sums(newton.clone() * gradient);
-        let slopes_after = row_sums(newton * next.gradient(target));
-        let gains = to_vec(next.log_density.clone() - state.log_density.clone());
-        // Close to the mode the gain is lost in rounding, but a slope that still rises is not.
-        let climbed: Vec<bool> = (gains.iter().zip(&slopes_after))
-            .map(|(&gain, &slope)| gain.is_finite() && (gain >= 0.0 || slope >= 0.0 && gain > -1.0))
-            .collect();
-        for (row, damping) in dampings.iter_mut().enumerate() {
-            let to_peak = slopes_before[row] / (slopes_before[row] - slopes_after[row]);
-            let factor = if to_peak > 0.0 { to_peak.clamp(0.2, 3.0) } else { 2.0 };
-            *damping = (*damping * if climbed[row] { factor } else { factor.min(0.5) }).min(10.0);
+impl State {
+    /// [`find_mode`] from a state that is already evaluated.
+    pub fn climb(self, target: &dyn LogDensity, scale: &Tensor<2>, steps: usize) -> Self {
+        let (mut dampings, mut state) = (scale.clone().narrow(1, 0, 1).full_like(0.7), self);
+        for _ in 0..steps {
+            let gradient = state.gradient(target);
+            let newton = gradient.clone() * scale.clone().square();
+            let step = newton.clone() * dampings.clone();
+            let next = State::with_gradient_at(target, state.position.clone() + step);
+
+            let [before, after] = [gradient, next.gradient(target)]
+                .map(|gradient| (newton.clone() * gradient).sum_dim(1));
+            let gains =
+                (next.log_density.clone() - state.log_density.clone()).unsqueeze_dim::<2>(1);
+            // Close to the mode the gain is lost in rounding, but a slope that still rises is not.
+            let least_gains =
+                gains.zeros_like().mask_fill(after.clone().greater_equal_elem(0.0), -1.0);
+            let climbed =
+                gains.clone().greater_equal(least_gains).bool_and(gains.lower_elem(f32::MAX));
+
+            let to_peak = before.clone() / (before - after);
+            let factors = (to_peak.full_like(2.0))
+                .mask_where(to_peak.clone().greater_elem(0.0), to_peak.clamp(0.2, 3.0));
+            let factors = factors.clone().clamp_max(0.5).mask_where(climbed.clone(), factors);
+            dampings = (dampings * factors).clamp_max(10.0);
+            state = state.take_rows(climbed, next);
         }
-        state = state.take_rows(&climbed, next);
+        state
     }
-    state.position
 }

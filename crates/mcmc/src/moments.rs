@@ -3,6 +3,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Chains, State};
 
+/// Draws at the chains' own scale, which keep a variance tame when there are few real ones.
+const IMAGINED_DRAWS: f32 = 2.0;
+
 /// Running estimates of each coordinate's mean and standard deviation.
 ///
 /// If every draw comes with its gradient `g`, that serves as a control variate. Under the target
@@ -105,9 +108,8 @@ impl Moments {
         let Some(gradients) = &self.gradients else {
             return (mean, (squares / (draws - 1.0).max(1.0)).sqrt());
         };
-        // One imagined draw at the chains' scale keeps the ratio tame when there are few real ones.
-        let variance =
-            (squares + self.scale.clone().square()) / ((-centred(gradients)).clamp_min(0.0) + 1.0);
+        let variance = (squares + self.scale.clone().square() * IMAGINED_DRAWS)
+            / ((-centred(gradients)).clamp_min(0.0) + IMAGINED_DRAWS);
         (mean + variance.clone() * gradients.values.clone() / draws, variance.sqrt())
     }
 }

@@ -1,5 +1,5 @@
-use burn::tensor::Tensor;
-use topicspace_ops::{matrix, to_vec};
+use burn::tensor::{Bool, Tensor};
+use topicspace_ops::matrix;
 
 /// The target of a batch of chains.
 pub trait LogDensity {
@@ -50,10 +50,8 @@ impl State {
         }
     }
 
-    /// Takes the chosen rows from `other`. Whatever its other rows hold, NaN included, is ignored.
-    pub(crate) fn take_rows(self, chosen: &[bool], other: Self) -> Self {
-        let chosen = column(chosen.iter().map(|&chosen| f32::from(chosen)), &self.position)
-            .greater_elem(0.5);
+    /// Takes the `chosen` `[n, 1]` rows from `other`. Whatever its other rows hold, NaN included, is ignored.
+    pub(crate) fn take_rows(self, chosen: Tensor<2, Bool>, other: Self) -> Self {
         let wide = chosen.clone().expand(self.position.dims());
         let gradients = self.gradient.zip(other.gradient);
         Self {
@@ -67,9 +65,4 @@ impl State {
 /// One number for each row of `like`, as `[n, 1]`.
 pub(crate) fn column(values: impl Iterator<Item = f32>, like: &Tensor<2>) -> Tensor<2> {
     matrix(values.collect(), [like.dims()[0], 1], &like.device())
-}
-
-/// The sum of each row, on the host.
-pub(crate) fn row_sums(tensor: Tensor<2>) -> Vec<f32> {
-    to_vec(tensor.sum_dim(1))
 }

@@ -65,7 +65,7 @@ fn acceptance(chains: &Chains) -> f64 {
 fn hmc_recovers_a_correlated_normal() {
     let mut chains = chains(Box::new(Hmc::for_dim(2)), &normal, [1.0, 2.0]);
     run(&mut chains, &normal, 2000).iter().for_each(|moments| assert_moments(moments, MEAN, SD));
-    assert!((acceptance(&chains) - 0.85).abs() < 0.05, "{}", acceptance(&chains));
+    assert!((acceptance(&chains) - 0.7).abs() < 0.05, "{}", acceptance(&chains));
 }
 
 #[test]
@@ -97,6 +97,25 @@ fn control_variates_need_only_a_dozen_draws_on_independent_normals() {
     });
     assert!(plain.iter().all(|&error| error > 0.15), "{plain:?}");
     assert!(controlled.iter().all(|&error| error < 0.03), "{controlled:?}");
+}
+
+#[test]
+fn hmc_loses_no_energy_on_a_normal_of_the_chains_scale() {
+    let target =
+        |x: Tensor<2>| ((x - row(MEAN)) / row(SD)).square().sum_dim(1).squeeze_dim(1) * -0.5;
+    let mut chains = chains(Box::new(Hmc { steps: vec![1, 2, 3], ..Hmc::for_dim(2) }), &target, SD);
+    assert_moments(&run(&mut chains, &target, 200)[0], MEAN, SD);
+    assert_eq!(acceptance(&chains), 1.0);
+}
+
+#[test]
+fn a_chain_is_unaffected_by_the_longer_paths_of_others() {
+    let [alike, mixed] = [vec![1], vec![1, 4]].map(|steps| {
+        let mut chains = chains(Box::new(Hmc { steps, ..Hmc::for_dim(2) }), &log_gamma, [0.6; 2]);
+        (0..20).for_each(|_| chains.step(&log_gamma));
+        to_vec(chains.state().position.clone())
+    });
+    assert!(alike[..2] == mixed[..2] && alike[2..4] != mixed[2..4]);
 }
 
 #[test]

@@ -1,17 +1,16 @@
-/// Asks the allocator to keep freed memory for the process. Call it before any thread starts.
-///
-/// glibc returns large blocks to the system at once, so each large tensor would have its pages
-/// faulted in and zeroed anew, which can take half of a fit's time. Elsewhere this does nothing.
-#[allow(unsafe_code, unused_variables, reason = "glibc has no safe interface for this")]
-pub fn keep_freed_memory(threads: usize) {
+/// Asks Linux to back this memory with huge pages, so that random access to it misses fewer
+/// address translations. Elsewhere this does nothing.
+#[allow(unsafe_code, unused_variables, reason = "libc has no safe interface for this")]
+pub(crate) fn prefer_huge_pages<T>(memory: &mut [T]) {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    for (option, value) in [
-        (libc::M_MMAP_MAX, 0),
-        (libc::M_TRIM_THRESHOLD, i32::MAX),
-        // Memory that one arena has freed is of no use to another.
-        (libc::M_ARENA_MAX, threads.div_ceil(4).clamp(1, 256) as i32),
-    ] {
-        // SAFETY: mallopt takes two integers, and sets the option under the allocator's own lock.
-        unsafe { libc::mallopt(option, value) };
+    {
+        const HUGE_PAGE: usize = 2 << 20;
+        let bytes = memory.as_mut_ptr().cast::<u8>();
+        let skipped = bytes.align_offset(HUGE_PAGE);
+        let length = size_of_val(memory).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+        if length > 0 {
+            // SAFETY: the pages lie within `memory`, and this advice leaves their content alone.
+            unsafe { libc::madvise(bytes.add(skipped).cast(), length, libc::MADV_HUGEPAGE) };
+        }
     }
 }

@@ -89,15 +89,34 @@ fn adapter_name(_: &Device) -> Option<String> {
     None
 }
 
+/// The result of a GPU kernel, which is `None` off a GPU or in a build without any.
+macro_rules! on_gpu {
+    ($call:expr) => {
+        cfg_select! {
+            feature = "wgpu" => { $call }
+            _ => { None }
+        }
+    };
+}
+pub(crate) use on_gpu;
+
+/// The most numbers that one tensor can hold on this device, if it has a limit besides its memory.
+#[cfg_attr(not(feature = "wgpu"), allow(unused_variables, reason = "only a GPU has a limit"))]
+pub fn largest_tensor(device: &Device) -> Option<usize> {
+    on_gpu!(crate::gpu::largest_buffer(device))
+}
+
 /// Into batches of how many rows to cut `rows` independent rows of work on this device.
 ///
-/// The tuned kernels want a few SIMD vectors' worth, and many batches to share among threads.
-/// The other backends pay for each call, so they want few.
+/// The CPU kernels want a few SIMD vectors' worth, and many batches to share among threads. The
+/// other backends pay for each call, so they want few: on a GPU, as many rows as fill it, while a
+/// long document in each would still fit in one buffer.
 pub fn batch_rows(device: &Device, rows: usize) -> usize {
+    const LONG_ROW: usize = 1 << 13;
     match (*device == Device::flex(), rows) {
         (true, ..=256) => 16,
         (true, _) => 32,
-        (false, _) => 512,
+        (false, _) => largest_tensor(device).map_or(512, |most| (most / LONG_ROW).clamp(1, 8192)),
     }
 }
 

@@ -53,9 +53,4 @@ impl Host {
     pub fn values(&self) -> &[f32] {
         self.0.storage()
     }
-
-    /// Copies the values first if another tensor shares them.
-    pub fn values_mut(&mut self) -> &mut [f32] {
-        self.0.storage_mut()
-    }
 }

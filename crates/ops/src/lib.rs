@@ -1,13 +1,16 @@
 //! Device choice, and the differentiable operations that Burn lacks.
 //!
 //! Each operation has a portable definition in plain tensor operations, which runs on every
-//! backend, and a tuned kernel that takes over for `f32` tensors on the CPU backend. Its backward
-//! pass is written once and serves both. No result depends on the number of threads.
+//! backend. For `f32` tensors a SIMD kernel takes over on the CPU backend, and a CubeCL kernel on a
+//! GPU. Its backward pass is written once and serves all three. No result depends on the number of threads.
 
+mod adam;
 mod allocator;
 mod autodiff;
 mod backend;
 mod gamma;
+#[cfg(feature = "wgpu")]
+mod gpu;
 mod host;
 mod linalg;
 mod negative_sampling;
@@ -15,11 +18,13 @@ mod normalizer;
 mod rising;
 mod scatter;
 mod search;
+mod sigmoid;
 mod simd;
 mod sparse;
+mod workload;
 
-pub use allocator::keep_freed_memory;
-pub use backend::{Backend, BackendError, batch_rows};
+pub use adam::parallel_adam;
+pub use backend::{Backend, BackendError, batch_rows, largest_tensor};
 pub use gamma::{digamma, log_gamma};
 pub use host::{matrix, select_rows, to_vec, vector};
 pub use linalg::{PrincipalAxes, TruncatedSvd, roots_and_inverses, symmetric_eigen, unit_rows};
@@ -27,7 +32,9 @@ pub use negative_sampling::{NegativeSampling, Passage, Rates, Tables, negative_s
 pub use normalizer::log_normalizer;
 pub use rising::{log_rising_factorial, log_rising_factorial_slope};
 pub use search::largest_products;
+pub use sigmoid::sigmoid;
 pub use sparse::{Pattern, Sparse};
+pub use workload::{Measurement, Task, Workload};
 
 #[cfg(test)]
 mod testing;

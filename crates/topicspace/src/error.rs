@@ -59,6 +59,12 @@ pub enum Error {
     )]
     NewerFormat { path: PathBuf, version: u32 },
 
+    #[error(
+        "a table of {rows} by {columns} numbers is past this GPU's limit of {most} in one buffer; \
+         lower --dim or --topics, fit a sample, or use --backend cpu"
+    )]
+    PastDevice { rows: usize, columns: usize, most: usize },
+
     #[error("the fit gave {what} that are not finite; {advice}")]
     NotFinite { what: &'static str, advice: &'static str },
 

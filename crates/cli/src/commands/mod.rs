@@ -3,6 +3,7 @@
 mod backends;
 mod classify;
 mod compare;
+mod completions;
 mod demo;
 mod embed;
 mod eval;
@@ -61,8 +62,10 @@ pub enum Command {
     Info(info::Info),
     /// Write a model as NumPy arrays, word2vec files and CSV tables
     Export(export::Export),
-    /// List the backends, and whether each can be used
-    Backends,
+    /// List the backends, or check and time them
+    Backends(backends::Backends),
+    /// Print a script that completes commands and flags in a shell
+    Completions(completions::Completions),
 }
 
 impl Command {
@@ -83,7 +86,8 @@ impl Command {
             Self::Classify(command) => command.run(context),
             Self::Info(command) => command.run(context),
             Self::Export(command) => command.run(context),
-            Self::Backends => backends::run(context),
+            Self::Backends(command) => command.run(context),
+            Self::Completions(command) => command.run(),
         }
     }
 }

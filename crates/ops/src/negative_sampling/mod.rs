@@ -35,6 +35,13 @@ impl Passage {
         self.noise.len() / self.negatives
     }
 
+    /// A token's window, and the share of each other token there in its context.
+    #[inline(always)]
+    fn window_and_share(&self, token: usize) -> (Range<usize>, f32) {
+        let Range { start, end } = self.windows[token];
+        (start as usize..end as usize, 1.0 / (end - start - 1) as f32)
+    }
+
     fn noise_of(&self, group: usize) -> &[u32] {
         &self.noise[group * self.negatives..][..self.negatives]
     }
@@ -66,45 +73,65 @@ pub fn negative_sampling_loss(tables: Tables, passages: &[Passage]) -> Tensor<1>
     -(log_sigmoid(margins) * batch.signs.abs()).sum()
 }
 
-/// Takes gradient steps on [`negative_sampling_loss`], in place.
+/// Holds the tables, and takes gradient steps on their [`negative_sampling_loss`] in place.
 pub struct NegativeSampling {
     damping: Damping,
-    workspaces: Vec<cpu::Workspace>,
+    trainer: Trainer,
+}
+
+#[allow(clippy::large_enum_variant, reason = "there is only one at a time")]
+enum Trainer {
+    Cpu(cpu::Trainer),
+    Portable(Tables),
 }
 
 impl NegativeSampling {
-    /// Tables whose width is a multiple of this take the tuned path. Zero columns stay zero, so
-    /// narrower tables can be padded.
-    pub const WIDTH_MULTIPLE: usize = 16;
-
     /// All the gradients of a step are taken at one point, so a word that has many would overshoot.
     /// Past `most_updates` in a step, a vector's gradients are scaled to the weight of that many.
-    pub fn new(most_updates: f32) -> Self {
-        Self { damping: Damping::new(most_updates), workspaces: Vec::new() }
+    pub fn new(tables: Tables, most_updates: f32) -> Self {
+        let damping = Damping::new(most_updates, tables.input.dims()[0]);
+        let trainer = cpu::Trainer::of(&tables).map_or(Trainer::Portable(tables), Trainer::Cpu);
+        Self { damping, trainer }
     }
 
-    /// One step on all the passages together. Returns the new tables, and the loss before the step.
-    pub fn step(
-        &mut self,
-        tables: Tables,
-        passages: &[Passage],
-        rates: Rates,
-    ) -> (Tables, Tensor<1>) {
-        let [words, width] = tables.input.dims();
-        self.damping.count(passages, words);
-        match (Host::of(&tables.input), Host::of(&tables.output)) {
-            (Some(mut input), Some(mut output)) if width.is_multiple_of(Self::WIDTH_MULTIPLE) => {
-                // With no other owner, the tables change where they lie.
-                drop(tables);
-                let values = [input.values_mut(), output.values_mut()];
-                let step = cpu::Step { passages, width, rates, damping: &self.damping };
-                let loss = step.take(values, &mut self.workspaces);
-                let tables = Tables { input: input.into_tensor(), output: output.into_tensor() };
-                (tables, Host::from_values(vec![loss], [1]))
+    /// One step on all the passages together. Returns the loss before the step.
+    pub fn step(&mut self, passages: &[Passage], rates: Rates) -> Tensor<1> {
+        match &mut self.trainer {
+            Trainer::Cpu(trainer) => {
+                Host::from_values(vec![trainer.step(passages, rates, &mut self.damping)], [1])
             }
-            _ => portable::step(tables, passages, rates, &self.damping),
+            Trainer::Portable(tables) => portable::step(tables, passages, rates, &mut self.damping),
         }
     }
+
+    /// The tables as they now are.
+    pub fn tables(&self) -> Tables {
+        match &self.trainer {
+            Trainer::Cpu(trainer) => trainer.tables(),
+            Trainer::Portable(tables) => tables.clone(),
+        }
+    }
+}
+
+/// One of a word's two vectors.
+#[derive(Clone, Copy)]
+enum Side {
+    Input,
+    Output,
+}
+
+impl Side {
+    /// The number of this vector of a word, among all vectors of both tables.
+    #[inline(always)]
+    fn row_of(self, word: u32) -> usize {
+        2 * word as usize + self as usize
+    }
+}
+
+/// A score counts for a token's own word, against noise, and not at all for noise that equals it.
+#[inline(always)]
+fn sign_of_noise(noise: u32, word: u32) -> f32 {
+    if noise == word { 0.0 } else { -1.0 }
 }
 
 #[cfg(test)]

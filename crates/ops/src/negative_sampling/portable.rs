@@ -1,9 +1,7 @@
 use burn::tensor::Tensor;
 use burn::tensor::activation::{log_sigmoid, sigmoid};
 
-use super::{Damping, Passage, Rates, Tables};
-use crate::host::indices;
-use crate::scatter::add_rows;
+use super::{Damping, Passage, Rates, Side, Tables, sign_of_noise};
 use crate::{Pattern, vector};
 
 /// Passages as two sparse tokens-by-words matrices.
@@ -13,7 +11,7 @@ pub(super) struct Batch {
     shares: Tensor<1>,
     /// Each token's own word, then its noise words.
     candidates: Pattern,
-    /// 1 for the token's word, -1 for noise, and 0 for noise that equals the word.
+    /// How each candidate's score counts.
     pub signs: Tensor<1>,
 }
 
@@ -22,14 +20,14 @@ impl Batch {
         let tokens = || passages.iter().flat_map(|p| (0..p.words.len()).map(move |t| (p, t)));
         let (mut shares, mut signs) = (Vec::new(), Vec::new());
         let contexts = tokens().map(|(passage, token)| {
-            let window = passage.windows[token].clone();
-            shares.extend(std::iter::repeat_n(1.0 / (window.len() - 1) as f32, window.len() - 1));
-            window.filter(move |&at| at as usize != token).map(|at| passage.words[at as usize])
+            let (window, share) = passage.window_and_share(token);
+            shares.extend(std::iter::repeat_n(share, window.len() - 1));
+            window.filter(move |&at| at != token).map(|at| passage.words[at])
         });
         let candidates = tokens().map(|(passage, token)| {
             let (word, noise) = (passage.words[token], passage.noise_of(token % passage.groups()));
             signs.push(1.0);
-            signs.extend(noise.iter().map(|&other| if other == word { 0.0 } else { -1.0 }));
+            signs.extend(noise.iter().map(|&other| sign_of_noise(other, word)));
             std::iter::once(word).chain(noise.iter().copied())
         });
         let (size, device) = (table.dims()[0], table.device());
@@ -49,28 +47,24 @@ impl Batch {
 }
 
 pub(super) fn step(
-    tables: Tables,
+    tables: &mut Tables,
     passages: &[Passage],
     rates: Rates,
-    damping: &Damping,
-) -> (Tables, Tensor<1>) {
+    damping: &mut Damping,
+) -> Tensor<1> {
+    damping.count(passages);
     let batch = Batch::new(passages, &tables.input);
     let (means, margins) = batch.forward(tables.clone());
     let loss = -(log_sigmoid(margins.clone()) * batch.signs.clone().abs()).sum();
     let errors = sigmoid(-margins) * batch.signs;
     let pulls = batch.candidates.matmul(errors.clone(), tables.output.clone());
 
-    // Adds each entry's weight times its token's row to its word's row.
-    let add =
-        |side: usize, table: Tensor<2>, pattern: &Pattern, weights: Tensor<1>, rows: Tensor<2>| {
-            let device = table.device();
-            let factors = pattern.columns().iter().map(|&word| damping.of(word as usize)[side]);
-            let weights = weights * vector(factors.collect(), &device);
-            let steps = rows.select(0, indices(pattern.rows(), &device)) * weights.unsqueeze_dim(1);
-            let words = indices(pattern.columns().iter().copied(), &device);
-            add_rows(table, words, steps)
-        };
-    let input = add(0, tables.input, &batch.contexts, batch.shares * rates.input, pulls);
-    let output = add(1, tables.output, &batch.candidates, errors * rates.output, means);
-    (Tables { input, output }, loss)
+    let add = |side: Side, table: &mut Tensor<2>, pattern: &Pattern, weights: Tensor<1>, rows| {
+        let factors = pattern.columns().iter().map(|&word| damping.of(side.row_of(word)));
+        let weights = weights * vector(factors.collect(), &table.device()).cast(table.dtype());
+        table.inplace(|table| pattern.add_to_rows(table, weights, rows));
+    };
+    add(Side::Input, &mut tables.input, &batch.contexts, batch.shares * rates.input, pulls);
+    add(Side::Output, &mut tables.output, &batch.candidates, errors * rates.output, means);
+    loss
 }

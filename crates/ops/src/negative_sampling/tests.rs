@@ -36,7 +36,7 @@ proptest! {
     fn a_step_follows_the_gradient_of_the_loss(
         lengths in prop::collection::vec(2..40u32, 1..4),
         negatives in 1..7usize,
-        width in prop::sample::select(vec![5, 16, 48, 112, 128]),
+        width in prop::sample::select(vec![5, 32, 48, 80, 100, 128]),
         scale in prop::sample::select(vec![0.01, 0.3, 5.0]),
         seed in 0..1000u64,
     ) {
@@ -63,11 +63,10 @@ proptest! {
 
         on_every_path(|device| {
             let [input, output] = [&input, &output].map(|t| Tensor::from_data(t.to_data(), device));
-            let mut trainer = NegativeSampling::new(2.0);
-            // A first step, so that the second one meets used buffers.
-            let tables = Tables { input, output };
-            let _ = trainer.step(tables.clone(), &[passage(50, 2, 0)], rates);
-            let (tables, found_loss) = trainer.step(tables, &passages, rates);
+            let mut trainer = NegativeSampling::new(Tables { input, output }, 2.0);
+            // A first step that changes nothing, so that the second one meets used buffers.
+            let _ = trainer.step(&[passage(50, 2, 0)], Rates { input: 0.0, output: 0.0 });
+            let (found_loss, tables) = (trainer.step(&passages, rates), trainer.tables());
             assert_close(&found_loss, &loss, 1e-5);
             assert_close(&tables.input, &expected[0], 1e-4);
             assert_close(&tables.output, &expected[1], 1e-4);

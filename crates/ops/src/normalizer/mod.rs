@@ -1,11 +1,14 @@
 //! The log-normaliser of a softmax over the whole vocabulary.
 
 mod cpu;
+#[cfg(feature = "wgpu")]
+mod gpu;
 mod portable;
 
 use burn::tensor::Tensor;
 
 use crate::autodiff::{DependsOn, constant};
+use crate::backend::on_gpu;
 use crate::host::Host;
 use crate::simd::rows::Rows;
 
@@ -29,6 +32,9 @@ pub fn log_normalizer(points: Tensor<2>, words: Tensor<2>, bias: Tensor<1>) -> T
         .depends_on(&bias, move |gradient| for_bias.spread_over_words(&log_z_for_bias, gradient).0)
 }
 
+/// The log-normaliser and, if wanted, the mean word vector, which is its gradient.
+type Moments = (Tensor<1>, Option<Tensor<2>>);
+
 /// For each point, the distribution over words that is proportional to `exp(word · point + bias)`.
 #[derive(Clone)]
 struct Softmax {
@@ -47,7 +53,10 @@ impl Softmax {
         let (mut totals, mut sums) = (self.bias.zeros_like(), self.words.zeros_like());
         for sign in [1.0, -1.0] {
             let weights = weights.clone() * sign;
-            if weights.clone().max().into_scalar::<f64>() > 0.0 {
+            // To find out that a pass is idle, a GPU would have to stop and be read.
+            if Host::of(&weights)
+                .is_none_or(|host| host.values().iter().any(|&weight| weight > 0.0))
+            {
                 let bias = (weights.clone().log() - log_z.clone())
                     .mask_fill(weights.lower_equal_elem(0.0), -1e30);
                 let swapped = Self { points: self.words.clone(), words: self.points.clone(), bias };
@@ -62,14 +71,14 @@ impl Softmax {
         (totals, sums)
     }
 
-    /// The log-normaliser and, if wanted, the mean word vector, which is its gradient.
-    fn moments(&self, with_mean: bool) -> (Tensor<1>, Option<Tensor<2>>) {
+    fn moments(&self, with_mean: bool) -> Moments {
+        let [count, width] = self.points.dims();
+        assert_eq!(self.words.dims(), [self.bias.dims()[0], width], "words must be [V, d]");
         let hosts = (Host::of(&self.points), Host::of(&self.words), Host::of(&self.bias));
         let (Some(points), Some(words), Some(bias)) = hosts else {
-            return portable::moments(self, with_mean);
+            return on_gpu!(gpu::moments(self, with_mean))
+                .unwrap_or_else(|| portable::moments(self, with_mean));
         };
-        let [count, width] = self.points.dims();
-        assert_eq!(self.words.dims(), [bias.values().len(), width], "words must be [V, d]");
         let words = Rows { values: words.values(), width };
         let (log_z, mean) = cpu::moments(points.values(), words, bias.values(), with_mean);
         (

@@ -1,11 +1,11 @@
 use burn::tensor::Tensor;
 
-use super::Softmax;
+use super::{Moments, Softmax};
 
 /// The most scores held at once.
 const TILE_SCORES: usize = 1 << 20;
 
-pub(super) fn moments(softmax: &Softmax, with_mean: bool) -> (Tensor<1>, Option<Tensor<2>>) {
+pub(super) fn moments(softmax: &Softmax, with_mean: bool) -> Moments {
     let (mut peaks, mut sums, mut means) = (Vec::new(), Vec::new(), Vec::new());
     for (words, scores) in tiles(softmax) {
         let peak = scores.clone().max_dim(1).clamp_min(f32::MIN);

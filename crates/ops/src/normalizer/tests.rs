@@ -57,15 +57,20 @@ proptest! {
 fn the_smallest_case_and_one_of_several_tiles() {
     check(1, 1, 1, 1.0, 0);
     check(300, 4000, 5, 1.0, 0);
+    check(70, 40_000, 3, 1.0, 0);
+    check(3, 130, 300, 0.5, 0);
 }
 
 #[test]
 fn words_of_probability_zero_are_ignored() {
     let mut bias = vec![f32::NEG_INFINITY; 100];
     bias[70] = 2.0;
-    let words = matrix(vec![1.0; 100], [100, 1], &Device::flex());
-    let log_z = log_normalizer(words.clone().narrow(0, 0, 1), words, vector(bias, &Device::flex()));
-    assert_eq!(to_vec(log_z), [3.0]);
+    on_every_path(|device| {
+        let words = matrix(vec![1.0; 100], [100, 1], device);
+        let log_z =
+            log_normalizer(words.clone().narrow(0, 0, 1), words, vector(bias.clone(), device));
+        assert_eq!(to_vec(log_z), [3.0]);
+    });
 }
 
 #[test]
@@ -77,4 +82,16 @@ fn a_point_is_unaffected_by_its_neighbours() {
     let together = to_vec(log_normalizer(points.clone(), words.clone(), bias.clone()));
     assert!(together[0].is_nan());
     assert_eq!(together[2..3], to_vec(log_normalizer(points.narrow(0, 2, 1), words, bias)));
+}
+
+/// Otherwise the tests above would pass on the portable definition.
+#[test]
+#[cfg(feature = "wgpu")]
+fn the_gpu_kernel_takes_over() {
+    let points = Tensor::ones([2, 3], &crate::Backend::Wgpu.device().unwrap());
+    let bias = points.clone().sum_dim(1).squeeze_dim(1);
+    assert!(
+        super::gpu::moments(&super::Softmax { words: points.clone(), points, bias }, true)
+            .is_some()
+    );
 }

@@ -1,4 +1,4 @@
-//! The formula, written once for tensors and for SIMD vectors.
+//! The formula, written once for tensors, SIMD vectors and GPU kernels.
 
 use std::ops::{Add, Div, Mul, Sub};
 
@@ -96,15 +96,24 @@ impl Real for Tensor<1> {
         Tensor::exp(self)
     }
 
-    /// wgpu computes `log1p` as `ln(1 + x)`, so small arguments go through `2 atanh(x / (2 + x))`.
     fn ln_1p(self) -> Self {
-        let s = self.clone() / (self.clone() + 2.0);
-        let square = s.clone() * s.clone();
-        let series = [2.0 / 7.0, 2.0 / 5.0, 2.0 / 3.0, 2.0]
-            .into_iter()
-            .fold(square.full_like(2.0 / 9.0), |sum, term: f32| sum * square.clone() + term);
-        (self.clone() + 1.0).log().mask_where(self.lower_elem(0.5), series * s)
+        (self.clone() + 1.0)
+            .log()
+            .mask_where(self.clone().lower_elem(SERIES_LIMIT), ln_1p_series(self))
     }
+}
+
+/// wgpu computes `log1p` as `ln(1 + x)`, so arguments below this go through [`ln_1p_series`].
+pub(super) const SERIES_LIMIT: f32 = 0.5;
+
+/// `ln(1 + x)` as `2 atanh(x / (2 + x))`.
+pub(super) fn ln_1p_series<R: Real>(x: R) -> R {
+    let s = x.clone() / (x + 2.0);
+    let square = s.clone() * s.clone();
+    let terms = [2.0 / 5.0, 2.0 / 3.0, 2.0].into_iter();
+    terms.fold(square.clone() * (2.0 / 9.0) + 2.0 / 7.0, |sum, term: f32| {
+        sum * square.clone() + term
+    }) * s
 }
 
 /// A SIMD vector as a [`Real`].

@@ -4,11 +4,14 @@
 //! that traps a sampler. Here the difference is taken inside Stirling's series instead.
 
 pub(crate) mod formula;
+#[cfg(feature = "wgpu")]
+mod gpu;
 
 use burn::tensor::Tensor;
 use fearless_simd::prelude::*;
 
 use crate::autodiff::{DependsOn, constant};
+use crate::backend::on_gpu;
 use crate::host::Host;
 use crate::simd::{load_padded, store_clipped, vectorized};
 use formula::{Lanes, value_and_slope};
@@ -32,7 +35,8 @@ fn evaluate(log_alpha: &Tensor<1>, counts: &Tensor<1>) -> (Tensor<1>, Tensor<1>)
     let shape = log_alpha.dims();
     assert_eq!(shape, counts.dims(), "there must be a count for each element");
     let (Some(log_alpha), Some(counts)) = (Host::of(log_alpha), Host::of(counts)) else {
-        return value_and_slope(constant(log_alpha), constant(counts));
+        return on_gpu!(gpu::evaluate(log_alpha, counts))
+            .unwrap_or_else(|| value_and_slope(constant(log_alpha), constant(counts)));
     };
     let (values, slopes) = vectorized!(simd => on_host(simd, log_alpha.values(), counts.values()));
     (Host::from_values(values, shape), Host::from_values(slopes, shape))

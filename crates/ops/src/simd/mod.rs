@@ -3,6 +3,8 @@
 //! Everything below a [`vectorized`] call must be inlined into it to get the wide instructions,
 //! hence the many `#[inline(always)]`.
 
+pub(crate) mod aligned;
+pub(crate) mod block;
 pub(crate) mod math;
 pub(crate) mod rows;
 

@@ -57,7 +57,7 @@ fn dots_by<S: Simd, V: SimdFloat<S, Element = f32>>(
     }
 }
 
-/// Sets `sum` to the sum of the table's rows `picks[i]`, each times `weights[i]`.
+/// Adds to `sum` the table's rows `picks[i]`, each times `weights[i]`.
 #[inline(always)]
 pub(crate) fn blend<S: Simd>(
     simd: S,
@@ -76,13 +76,14 @@ pub(crate) fn blend<S: Simd>(
         blend_by::<S, f32x4<S>, 3>(simd, table, picks, weights, sum);
     } else {
         for (column, sum) in sum.iter_mut().enumerate() {
-            let terms = picks.iter().zip(weights);
-            *sum = terms.map(|(&pick, weight)| weight * table.row(pick as usize)[column]).sum();
+            for (&pick, weight) in picks.iter().zip(weights) {
+                *sum += weight * table.row(pick as usize)[column];
+            }
         }
     }
 }
 
-/// Keeps `N` vectors of the sum in registers. Those past the row's end move back to overlap.
+/// Keeps `N` vectors of the sum in registers. Those past the block's end move back to overlap.
 #[inline(always)]
 fn blend_by<S: Simd, V: SimdFloat<S, Element = f32>, const N: usize>(
     simd: S,
@@ -92,9 +93,20 @@ fn blend_by<S: Simd, V: SimdFloat<S, Element = f32>, const N: usize>(
     sum: &mut [f32],
 ) {
     assert!(table.width >= V::LEN);
-    for start in (0..table.width).step_by(N * V::LEN) {
-        let column = |vector: usize| (start + vector * V::LEN).min(table.width - V::LEN);
+    let mut end = 0;
+    while end < table.width {
+        let start = end;
+        // Blocks must not overlap, so a whole vector is left for the last.
+        end = if start + N * V::LEN >= table.width {
+            table.width
+        } else {
+            (start + N * V::LEN).min(table.width - V::LEN)
+        };
+        let column = |vector: usize| (start + vector * V::LEN).min(end - V::LEN);
         let mut sums = [V::splat(simd, 0.0); N];
+        for (vector, part) in sums.iter_mut().enumerate() {
+            *part = V::from_slice(simd, &sum[column(vector)..][..V::LEN]);
+        }
         for (&pick, &weight) in picks.iter().zip(weights) {
             let (row, weight) = (table.row(pick as usize), V::splat(simd, weight));
             for (vector, sum) in sums.iter_mut().enumerate() {

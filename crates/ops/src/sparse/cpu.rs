@@ -4,11 +4,16 @@ use fearless_simd::Simd;
 use rayon::prelude::*;
 
 use super::Pattern;
+use crate::simd::aligned::{LINE, prefetch};
 use crate::simd::rows::{self, Rows};
 use crate::simd::vectorized;
 
 /// Entries that are worth a task of their own.
 const TASK_ENTRIES: usize = 1 << 16;
+/// The numbers in a stripe of a dense factor, which stays in the second-level cache.
+const STRIPE_VALUES: usize = 1 << 17;
+/// Stripes pay if a task has this many entries for each column, and a row as many in each stripe.
+const REUSE: usize = 8;
 
 pub(super) fn dots(pattern: &Pattern, left: Rows, right: Rows) -> Vec<f32> {
     #[inline(always)]
@@ -23,24 +28,62 @@ pub(super) fn dots(pattern: &Pattern, left: Rows, right: Rows) -> Vec<f32> {
     let output_start = |row| pattern.0.offsets[row];
     share_rows(
         pattern,
+        TASK_ENTRIES,
         output_start,
         |task| vectorized!(simd => run(simd, pattern, task, left, right)),
     )
 }
 
+/// A large product goes through the dense factor in stripes of rows, so that each is fetched once
+/// for a whole task. Every row's terms are added in their order, so the stripes change no bit.
 pub(super) fn matmul(pattern: &Pattern, values: &[f32], dense: Rows) -> Vec<f32> {
     #[inline(always)]
-    fn run<S: Simd>(simd: S, pattern: &Pattern, task: Task, values: &[f32], dense: Rows) {
-        for (row, sum) in task.rows.zip(task.output.chunks_exact_mut(dense.width)) {
-            let entries = pattern.row(row);
-            rows::blend(simd, dense, &pattern.columns()[entries.clone()], &values[entries], sum);
+    fn run<S: Simd>(
+        simd: S,
+        pattern: &Pattern,
+        task: Task,
+        values: &[f32],
+        dense: Rows,
+        stripes: usize,
+    ) {
+        let mut left = Vec::from_iter(task.rows.map(|row| pattern.row(row)));
+        for stripe in 1..=stripes {
+            let limit = (pattern.dims()[1] * stripe / stripes) as u32;
+            for (row, sum) in task.output.chunks_exact_mut(dense.width).enumerate() {
+                // A stripe takes a few entries of each row, which the processor cannot foresee.
+                if let Some(coming) = left.get(row + 4).filter(|_| stripes > 1) {
+                    let coming = coming.start..coming.end.min(coming.start + 3 * LINE);
+                    prefetch(&pattern.columns()[coming.clone()]);
+                    prefetch(&values[coming]);
+                }
+                let entries = &mut left[row];
+                let columns = &pattern.columns()[entries.clone()];
+                let within = match stripe < stripes {
+                    true => columns.iter().take_while(|&&column| column < limit).count(),
+                    false => columns.len(),
+                };
+                if within > 0 {
+                    rows::blend(simd, dense, &columns[..within], &values[entries.clone()], sum);
+                    entries.start += within;
+                }
+            }
         }
     }
+    let ([height, width], entries) = (pattern.dims(), pattern.entries());
+    let (stripes, task_entries) = match entries / (REUSE * width) {
+        0..4 => (1, TASK_ENTRIES),
+        tasks => {
+            let stripes =
+                dense.values.len().div_ceil(STRIPE_VALUES).min(entries.div_ceil(REUSE * height));
+            (stripes, (entries / tasks.min(4 * rayon::current_num_threads())).max(TASK_ENTRIES))
+        }
+    };
     let output_start = |row| row * dense.width;
     share_rows(
         pattern,
+        task_entries,
         output_start,
-        |task| vectorized!(simd => run(simd, pattern, task, values, dense)),
+        |task| vectorized!(simd => run(simd, pattern, task, values, dense, stripes)),
     )
 }
 
@@ -73,6 +116,7 @@ struct Task<'a> {
 /// Fills a result in parallel tasks of about equal entries. Row `r` starts at `output_start(r)`.
 fn share_rows(
     pattern: &Pattern,
+    task_entries: usize,
     output_start: impl Fn(usize) -> usize,
     work: impl Fn(Task) + Send + Sync,
 ) -> Vec<f32> {
@@ -80,12 +124,12 @@ fn share_rows(
     let mut result = vec![0.0; output_start(height)];
     let (mut tasks, mut rest, mut start) = (Vec::new(), &mut result[..], 0);
     while start < height {
-        let end = offsets.partition_point(|&at| at < offsets[start] + TASK_ENTRIES).min(height);
+        let end = offsets.partition_point(|&at| at < offsets[start] + task_entries).min(height);
         let output;
         (output, rest) = rest.split_at_mut(output_start(end) - output_start(start));
         tasks.push(Task { rows: start..end, output });
         start = end;
     }
-    tasks.into_par_iter().for_each(work);
+    tasks.into_par_iter().with_max_len(1).for_each(work);
     result
 }

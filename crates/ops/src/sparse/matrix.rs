@@ -62,7 +62,7 @@ impl Sparse {
         self.transposed.get_or_init(|| {
             // A pattern of its own, because `Pattern::transpose` would keep the permutation.
             let (pattern, sources) = self.pattern.sort_by_column();
-            Self::new(pattern, super::pick(&self.values, &sources))
+            Self::new(pattern, sources.of(&self.values))
         })
     }
 

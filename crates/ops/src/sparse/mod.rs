@@ -1,7 +1,10 @@
 //! Sparse matrices: a fixed [`Pattern`] of entries, whose values are an ordinary tensor.
 
 mod cpu;
+#[cfg(feature = "wgpu")]
+mod gpu;
 mod matrix;
+mod picks;
 mod portable;
 
 use std::ops::Range;
@@ -10,9 +13,11 @@ use std::sync::{Arc, OnceLock};
 use burn::tensor::Tensor;
 
 use crate::autodiff::{DependsOn, constant};
-use crate::host::{Host, indices};
+use crate::backend::on_gpu;
+use crate::host::Host;
 use crate::simd::rows::Rows;
 pub use matrix::Sparse;
+use picks::Picks;
 
 /// Where the entries of a sparse matrix stand, row by row. Clones share their memory.
 ///
@@ -23,10 +28,14 @@ pub struct Pattern(Arc<Layout>);
 #[derive(Debug)]
 struct Layout {
     offsets: Vec<usize>,
-    columns: Vec<u32>,
+    columns: Picks,
     width: usize,
     /// The transposed pattern, and for each of its entries the position in this one.
-    transposed: OnceLock<(Pattern, Vec<u32>)>,
+    transposed: OnceLock<(Pattern, Picks)>,
+    /// The row of every entry, which the CPU kernels do without.
+    rows: OnceLock<Picks>,
+    #[cfg(feature = "wgpu")]
+    passes: OnceLock<Vec<Picks>>,
 }
 
 impl Pattern {
@@ -46,10 +55,17 @@ impl Pattern {
         Self::new(offsets, columns, width)
     }
 
-    fn new(offsets: Vec<usize>, mut columns: Vec<u32>, width: usize) -> Self {
+    fn new(offsets: Vec<usize>, columns: Vec<u32>, width: usize) -> Self {
         assert!(columns.iter().all(|&column| (column as usize) < width), "column out of range");
-        columns.shrink_to_fit();
-        Self(Arc::new(Layout { offsets, columns, width, transposed: OnceLock::new() }))
+        Self(Arc::new(Layout {
+            offsets,
+            columns: columns.into(),
+            width,
+            transposed: OnceLock::new(),
+            rows: OnceLock::new(),
+            #[cfg(feature = "wgpu")]
+            passes: OnceLock::new(),
+        }))
     }
 
     /// The numbers of rows and columns.
@@ -82,7 +98,8 @@ impl Pattern {
                     [&left, &right].map(|host| Rows { values: host.values(), width });
                 Host::from_values(cpu::dots(self, left, right), [self.entries()])
             }
-            _ => portable::dots(self, constant(&left), constant(&right)),
+            _ => on_gpu!(gpu::dots(self, &left, &right))
+                .unwrap_or_else(|| portable::dots(self, constant(&left), constant(&right))),
         };
         let (for_left, for_right) =
             ((self.clone(), constant(&right)), (self.clone(), constant(&left)));
@@ -101,7 +118,8 @@ impl Pattern {
                 let dense = Rows { values: dense.values(), width };
                 Host::from_values(cpu::matmul(self, values.values(), dense), [rows, width])
             }
-            _ => portable::matmul(self, constant(&values), constant(&dense)),
+            _ => on_gpu!(gpu::matmul(self, &values, &dense))
+                .unwrap_or_else(|| portable::matmul(self, constant(&values), constant(&dense))),
         };
         let for_values = (self.clone(), constant(&dense));
         let for_dense = (self.clone(), constant(&values));
@@ -118,15 +136,36 @@ impl Pattern {
         transposed.matmul(values, dense)
     }
 
+    /// `table` plus the [`transposed_matmul`](Self::transposed_matmul), outside autodiff. Only the
+    /// rows that have entries are touched, and in place if the table has no other owner.
+    pub(crate) fn add_to_rows(
+        &self,
+        table: Tensor<2>,
+        values: Tensor<1>,
+        dense: Tensor<2>,
+    ) -> Tensor<2> {
+        #[cfg(feature = "wgpu")]
+        let table = match gpu::add_to_rows(self, table, &values, &dense) {
+            Ok(sum) => return sum,
+            Err(table) => *table,
+        };
+        portable::add_to_rows(self, table, values, dense)
+    }
+
     /// The transposed pattern, with the `values` in its order.
     pub fn transpose(&self, values: Tensor<1>) -> (Self, Tensor<1>) {
-        let (transposed, _) = self.transposed();
-        (transposed.clone(), self.gather(values, |pattern| &pattern.transposed().1))
+        let (pattern, (transposed, sources)) = (self.clone(), self.transposed());
+        let undo = move |gradient| pattern.transposed().1.inverse().of(&gradient);
+        (transposed.clone(), sources.of(&values).depends_on(&values, undo))
     }
 
     /// The element of `values` `[columns]` that belongs to each entry's column: `[entries]`.
     pub fn spread_columns(&self, values: Tensor<1>) -> Tensor<1> {
-        self.gather(values, Self::columns)
+        let pattern = self.clone();
+        self.0.columns.of(&values).depends_on(&values, move |gradient| {
+            let (transposed, gradient) = pattern.transpose(gradient);
+            transposed.row_sums(gradient)
+        })
     }
 
     /// The element of `values` `[rows]` that belongs to each entry's row: `[entries]`.
@@ -135,7 +174,7 @@ impl Pattern {
             Some(values) => {
                 Host::from_values(cpu::spread_rows(self, values.values()), [self.entries()])
             }
-            None => portable::spread_rows(self, constant(&values)),
+            None => self.row_picks().of(&values),
         };
         let pattern = self.clone();
         spread.depends_on(&values, move |gradient| pattern.row_sums(gradient))
@@ -147,7 +186,8 @@ impl Pattern {
             Some(values) => {
                 Host::from_values(cpu::row_sums(self, values.values()), [self.dims()[0]])
             }
-            None => portable::bin_sums(constant(&values), self.rows(), self.dims()[0]),
+            None => on_gpu!(gpu::row_sums(self, &values))
+                .unwrap_or_else(|| portable::row_sums(self, constant(&values))),
         };
         let pattern = self.clone();
         sums.depends_on(&values, move |gradient| pattern.spread_rows(gradient))
@@ -158,19 +198,20 @@ impl Pattern {
         (0..self.dims()[0]).flat_map(|row| std::iter::repeat_n(row as u32, self.row(row).len()))
     }
 
-    /// The elements of `values` at the positions that `picks` finds in this pattern.
-    fn gather(&self, values: Tensor<1>, picks: fn(&Self) -> &[u32]) -> Tensor<1> {
-        let (pattern, [length]) = (self.clone(), values.dims());
-        pick(&values, picks(self)).depends_on(&values, move |gradient| {
-            portable::bin_sums(gradient, picks(&pattern).iter().copied(), length)
-        })
+    fn row_picks(&self) -> &Picks {
+        self.0.rows.get_or_init(|| Vec::from_iter(self.rows()).into())
     }
 
-    fn transposed(&self) -> &(Self, Vec<u32>) {
+    #[cfg(feature = "wgpu")]
+    fn passes(&self) -> &[Picks] {
+        self.0.passes.get_or_init(|| gpu::passes(&self.0.offsets))
+    }
+
+    fn transposed(&self) -> &(Self, Picks) {
         self.0.transposed.get_or_init(|| self.sort_by_column())
     }
 
-    fn sort_by_column(&self) -> (Self, Vec<u32>) {
+    fn sort_by_column(&self) -> (Self, Picks) {
         let [height, width] = self.dims();
         let mut offsets = vec![0; width + 1];
         self.columns().iter().for_each(|&column| offsets[column as usize + 1] += 1);
@@ -182,18 +223,8 @@ impl Pattern {
             (columns[*place], sources[*place]) = (row, entry as u32);
             *place += 1;
         }
-        (Self::new(offsets, columns, height), sources)
+        (Self::new(offsets, columns, height), sources.into())
     }
-}
-
-/// The elements of `values` at these positions, outside autodiff.
-fn pick(values: &Tensor<1>, picks: &[u32]) -> Tensor<1> {
-    let Some(host) = Host::of(values) else {
-        let values = constant(values);
-        return values.clone().select(0, indices(picks.iter().copied(), &values.device()));
-    };
-    let values = host.values();
-    Host::from_values(picks.iter().map(|&pick| values[pick as usize]).collect(), [picks.len()])
 }
 
 #[cfg(test)]

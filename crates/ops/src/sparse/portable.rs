@@ -26,19 +26,22 @@ pub(super) fn matmul(pattern: &Pattern, values: Tensor<1>, dense: Tensor<2>) -> 
     })
 }
 
-pub(super) fn spread_rows(pattern: &Pattern, values: Tensor<1>) -> Tensor<1> {
-    let rows = indices(pattern.rows(), &values.device());
-    values.select(0, rows)
+pub(super) fn add_to_rows(
+    pattern: &Pattern,
+    table: Tensor<2>,
+    values: Tensor<1>,
+    dense: Tensor<2>,
+) -> Tensor<2> {
+    chunks(pattern, &dense).fold(table, |table, (entries, rows, columns)| {
+        let terms = dense.clone().select(0, rows) * values.clone().slice(entries).unsqueeze_dim(1);
+        add_rows(table, columns, terms)
+    })
 }
 
-/// The sums of `values` in `bins` bins, each going to the bin that `picks` names.
-pub(super) fn bin_sums(
-    values: Tensor<1>,
-    picks: impl Iterator<Item = u32>,
-    bins: usize,
-) -> Tensor<1> {
+pub(super) fn row_sums(pattern: &Pattern, values: Tensor<1>) -> Tensor<1> {
     let device = values.device();
-    add_rows(Tensor::zeros([bins], (&device, values.dtype())), indices(picks, &device), values)
+    let zeros = Tensor::zeros([pattern.dims()[0]], (&device, values.dtype()));
+    add_rows(zeros, pattern.row_picks().on(&device), values)
 }
 
 /// Runs of entries, with their rows and columns, short enough to gather rows as wide as `like`'s.

@@ -105,7 +105,7 @@ proptest! {
 #[test]
 fn a_matrix_of_several_tasks_with_empty_rows_at_both_ends() {
     let row = |length: u32| (0..length).map(|at| at % COLUMNS as u32).collect();
-    check([0, 30_000, 40_000, 0, 5, 20_000, 0].map(row).into(), 5, 1.0);
+    check([0, 30_000, 70_000, 0, 5, 20_000, 0].map(row).into(), 5, 1.0);
 }
 
 #[test]
@@ -114,4 +114,28 @@ fn row_sums_do_not_lose_small_terms() {
     entries[0] = 2f32.powi(24);
     let sums = Pattern::from_rows([[0; 1001]], 1).row_sums(vector(entries, &Device::flex()));
     assert_eq!(to_vec(sums), [2f32.powi(24) + 1000.0]);
+}
+
+/// Otherwise the tests above would pass on the portable definitions.
+#[test]
+#[cfg(feature = "wgpu")]
+fn the_gpu_kernels_take_over_and_spare_a_shared_table() {
+    let (device, pattern) =
+        (crate::Backend::Wgpu.device().unwrap(), Pattern::from_rows([[1], [1]], 2));
+    let (values, table) = (vector(vec![2.0, 3.0], &device), Tensor::ones([2, 1], &device));
+    assert!(super::gpu::dots(&pattern, &table, &table).is_some());
+    assert!(super::gpu::row_sums(&pattern, &values).is_some());
+    let sum = super::gpu::add_to_rows(&pattern, table.clone(), &values, &table).unwrap();
+    assert_eq!([to_vec(sum), to_vec(table)], [[1.0, 6.0], [1.0, 1.0]]);
+}
+
+#[test]
+fn stripes_change_no_bit_whether_rows_are_sorted_or_not() {
+    let row = |row: u32| (0..200).map(move |at| (at * 15 + row * (1 + row % 2 * at)) % 3000);
+    let (values, dense) = (normal([600 * 200], 1.0, 0), normal([3000, 117], 1.0, 1));
+    let product = |rows: u32| {
+        let values = values.clone().narrow(0, 0, 200 * rows as usize);
+        to_vec(Pattern::from_rows((0..rows).map(row), 3000).matmul(values, dense.clone()))
+    };
+    assert!(product(600).starts_with(&product(50)));
 }

@@ -10,11 +10,11 @@
 use burn::tensor::{Device, Tensor};
 use rayon::prelude::*;
 use topicspace_corpus::Counts;
-use topicspace_ops::{Sparse, digamma, log_gamma, to_vec};
+use topicspace_ops::{Sparse, batch_rows, digamma, log_gamma, to_vec};
 
 use super::{TopicSettings, Topics};
 
-/// Documents in a block, whose tensors then stay in the cache between updates.
+/// The least documents in a block, whose tensors then stay in the cache between updates.
 const BLOCK: usize = 512;
 /// Updates of the documents' shares from an even start.
 pub(super) const FIRST_UPDATES: usize = 20;
@@ -59,15 +59,16 @@ impl Beliefs {
         settings: &TopicSettings,
         device: &Device,
     ) -> Self {
+        let size = batch_rows(device, counts.documents()).max(BLOCK);
         let block = |first: usize| {
-            let documents = first..counts.documents().min(first + BLOCK);
+            let documents = first..counts.documents().min(first + size);
             let assigned = Tensor::zeros([documents.len(), topics], device);
             let row =
                 |document| counts.entries(document).map(|(word, n)| (word, settings.weigh(n)));
             let counts = Sparse::from_rows(documents.map(row), words, device);
             Block { counts, assigned, alpha: settings.alpha }
         };
-        Self((0..counts.documents()).into_par_iter().step_by(BLOCK).map(block).collect())
+        Self((0..counts.documents()).into_par_iter().step_by(size).map(block).collect())
     }
 
     /// Goes back to even shares.

@@ -2,8 +2,7 @@
 
 use burn::module::{Module, Param};
 use burn::tensor::Tensor;
-use burn::tensor::activation::sigmoid;
-use topicspace_ops::{Sparse, select_rows, vector};
+use topicspace_ops::{Sparse, select_rows, sigmoid, vector};
 use topicspace_run::Random;
 
 use super::{DecoderKind, Input};

@@ -55,9 +55,11 @@ impl Input {
             InputKind::Joined => {
                 let nearness: Vec<_> =
                     (0..window).map(|gap| 1.0 - gap as f32 / window as f32).collect();
-                let mut rows = corpus.cooccurrences(&nearness, contexts);
+                let (mut rows, documents) = rayon::join(
+                    || corpus.cooccurrences(&nearness, contexts),
+                    || document_rows(counts, words, contexts, run),
+                );
                 to_mutual_information(&mut rows, contexts);
-                let documents = document_rows(counts, words, contexts, run);
                 rows.par_iter_mut().zip(documents).for_each(|(row, documents)| {
                     row.reserve_exact(documents.len());
                     row.extend(documents);
@@ -68,13 +70,16 @@ impl Input {
                 (rows, contexts + counts.documents().min(COLUMNS), weights)
             }
         };
-        let spelling = settings.spelling.then(|| {
+        let spelling = || {
             let (rows, columns) =
                 spelling_rows(corpus.vocabulary().words(), SPELLING_LENGTH, COLUMNS);
             Sparse::from_rows(rows, columns, &run.device)
-        });
+        };
+        let (usage, spelling) = rayon::join(
+            || Sparse::from_rows(rows, columns, &run.device),
+            || settings.spelling.then(spelling),
+        );
         let weights = vector(weights, &run.device);
-        let usage = Sparse::from_rows(rows, columns, &run.device);
         Self { usage, contexts, spelling, weights: weights.clone() / weights.sum() }
     }
 }

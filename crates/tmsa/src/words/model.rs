@@ -1,8 +1,7 @@
 use burn::config::Config;
 use burn::module::{Module, Param};
 use burn::tensor::Tensor;
-use burn::tensor::activation::sigmoid;
-use topicspace_ops::{Sparse, matrix};
+use topicspace_ops::{Sparse, matrix, sigmoid};
 use topicspace_run::{Random, standard_normal};
 
 use super::{AutoencoderSettings, Decoder, DecoderKind, Guide, Input};

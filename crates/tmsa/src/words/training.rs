@@ -3,7 +3,7 @@
 use burn::module::Module;
 use burn::optim::{AdamConfig, GradientsParams, ModuleOptimizer};
 use burn::tensor::Tensor;
-use topicspace_ops::{TruncatedSvd, to_vec, vector};
+use topicspace_ops::{TruncatedSvd, parallel_adam, to_vec, vector};
 use topicspace_run::{Random, Run, standard_normal};
 
 use super::{Autoencoder, AutoencoderConfig, AutoencoderSettings, Guide, Input, Start};
@@ -48,7 +48,7 @@ impl<'a> Trainer<'a> {
             Start::Random => config.init(input, &mut random),
         };
         // Training is short, so momentum is too. A rare column's gradient is tiny, so ε is too.
-        let optimizer = AdamConfig::new().with_beta_1(0.7).with_epsilon(1e-15).init();
+        let optimizer = parallel_adam(&AdamConfig::new().with_beta_1(0.7).with_epsilon(1e-15));
         Self { model: model.train(), optimizer, steps_taken: 0, random, input, settings }
     }
 
@@ -58,7 +58,7 @@ impl<'a> Trainer<'a> {
 
     /// Takes an epoch's steps, and returns the four losses before the last.
     pub fn epoch(mut self, guide: Option<&Guide>, run: &Run) -> (Self, Vec<f32>) {
-        let (settings, mut last) = (self.settings, Vec::new());
+        let (settings, mut last) = (self.settings, None);
         for _ in 0..settings.steps {
             let left = 1.0 - self.steps_taken as f64 / (settings.epochs * settings.steps) as f64;
             let rate = f64::from(settings.learning_rate) * (2.0 * left).min(1.0);
@@ -67,10 +67,10 @@ impl<'a> Trainer<'a> {
             let gradients =
                 GradientsParams::from_grads(losses.clone().sum().backward(), &self.model);
             self.model = self.optimizer.step(rate, self.model, gradients);
-            last = to_vec(losses);
+            last = Some(losses.without_autodiff());
             self.steps_taken += 1;
             run.progress.advance(1);
         }
-        (self, last)
+        (self, last.map(to_vec).unwrap_or_default())
     }
 }

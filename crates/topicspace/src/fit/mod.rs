@@ -49,6 +49,8 @@ fn fit_corpus(mut corpus: Corpus, mut settings: Settings, run: &Run) -> Result<M
     let mut counts = corpus.counts();
     // Before any tokens are held out, which would make copies of a document differ.
     let count = settings.topics.count_for(&counts)?;
+    let rows = counts.documents().max(corpus.vocabulary().len());
+    check_room(rows, settings.dim.max(count), run)?;
     let topics = TopicSettings { count: Some(count), ..settings.topics.clone() };
     let held_out = (settings.holdout > 0.0)
         .then(|| hold_out(&mut corpus, settings.holdout, run))
@@ -93,6 +95,7 @@ pub fn embed(
     run: &Run,
 ) -> Result<WordVectors> {
     let (corpus, settings) = read(documents.into_iter(), settings)?;
+    check_room(corpus.vocabulary().len(), settings.dim, run)?;
     let vectors = finite_words(train_cbow(&corpus, &settings, run)?.word_vectors.val())?;
     Ok(WordVectors { vocabulary: corpus.vocabulary().clone(), vectors })
 }
@@ -108,6 +111,16 @@ fn read(
     let (documents, words) = (corpus.records().len(), corpus.vocabulary().len());
     tracing::info!("Read {documents} documents: {} tokens of {words} words", corpus.token_count());
     Ok((corpus, settings))
+}
+
+/// Refuses a table that the device cannot hold, before any work is done.
+fn check_room(rows: usize, columns: usize, run: &Run) -> Result<()> {
+    match topicspace_ops::largest_tensor(&run.device) {
+        Some(most) if rows.saturating_mul(columns) > most => {
+            Err(Error::PastDevice { rows, columns, most })
+        }
+        _ => Ok(()),
+    }
 }
 
 fn hold_out(corpus: &mut Corpus, share: f64, run: &Run) -> Result<Counts> {
