@@ -3,6 +3,11 @@
 use fearless_simd::f32x4;
 use fearless_simd::prelude::*;
 
+use super::aligned::prefetch;
+
+/// How many picks ahead of its use a row is fetched.
+const AHEAD: usize = 6;
+
 /// A row-major matrix.
 #[derive(Clone, Copy)]
 pub(crate) struct Rows<'a> {
@@ -46,7 +51,10 @@ fn dots_by<S: Simd, V: SimdFloat<S, Element = f32>>(
     if covered > last {
         tail.as_mut_slice()[..covered - last].fill(0.0);
     }
-    for (dot, &pick) in dots.iter_mut().zip(picks) {
+    for (at, (dot, &pick)) in dots.iter_mut().zip(picks).enumerate() {
+        if let Some(&coming) = picks.get(at + AHEAD) {
+            prefetch(table.row(coming as usize));
+        }
         let row = table.row(pick as usize);
         let mut sum = tail * V::from_slice(simd, &row[last..][..V::LEN]);
         for (a, b) in point[..covered].chunks_exact(V::LEN).zip(row[..covered].chunks_exact(V::LEN))
@@ -107,7 +115,13 @@ fn blend_by<S: Simd, V: SimdFloat<S, Element = f32>, const N: usize>(
         for (vector, part) in sums.iter_mut().enumerate() {
             *part = V::from_slice(simd, &sum[column(vector)..][..V::LEN]);
         }
-        for (&pick, &weight) in picks.iter().zip(weights) {
+        for (at, (&pick, &weight)) in picks.iter().zip(weights).enumerate() {
+            if let Some(&coming) = picks.get(at + AHEAD) {
+                let row = table.row(coming as usize);
+                for vector in 0..N {
+                    prefetch(&row[column(vector)..][..1]);
+                }
+            }
             let (row, weight) = (table.row(pick as usize), V::splat(simd, weight));
             for (vector, sum) in sums.iter_mut().enumerate() {
                 *sum = V::from_slice(simd, &row[column(vector)..][..V::LEN]).mul_add(weight, *sum);

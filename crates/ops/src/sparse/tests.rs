@@ -132,7 +132,7 @@ fn the_gpu_kernels_take_over_and_spare_a_shared_table() {
 #[test]
 fn stripes_change_no_bit_whether_rows_are_sorted_or_not() {
     let row = |row: u32| (0..200).map(move |at| (at * 15 + row * (1 + row % 2 * at)) % 3000);
-    let (values, dense) = (normal([600 * 200], 1.0, 0), normal([3000, 117], 1.0, 1));
+    let (values, dense) = (normal([600 * 200], 1.0, 0), normal([3000, 229], 1.0, 1));
     let product = |rows: u32| {
         let values = values.clone().narrow(0, 0, 200 * rows as usize);
         to_vec(Pattern::from_rows((0..rows).map(row), 3000).matmul(values, dense.clone()))
