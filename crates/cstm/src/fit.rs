@@ -1,7 +1,6 @@
 //! The joint posterior of every document's vector and α₀ (Eq. 13), by Algorithm 1.
 
 use burn::tensor::Tensor;
-use rand::seq::IndexedRandom;
 use topicspace_corpus::Counts;
 use topicspace_mcmc::{Mixing, Tally};
 use topicspace_ops::{matrix, unit_rows, vector};
@@ -9,12 +8,13 @@ use topicspace_run::{InvalidSetting, Run, standard_normal};
 
 use crate::block::Summary;
 use crate::calibrate::{Calibrated, calibrate};
+use crate::check::check_mixing;
 use crate::gibbs::{DRAWS_PER_SWEEP, Gibbs};
 use crate::infer::sample_each;
 use crate::refine::refine;
 use crate::representatives::{part_of, representatives};
 use crate::word_walk::WordWalk;
-use crate::{Batch, Cstm, CstmSettings, SamplerKind, SamplerSettings, Schedule, Start, sample};
+use crate::{Batch, Cstm, CstmSettings, SamplerKind, SamplerSettings, Schedule, Start};
 
 const STAGE: &str = "cstm";
 const REST_STAGE: &str = "documents";
@@ -23,9 +23,6 @@ const REST_STAGE: &str = "documents";
 const JOINT_DOCUMENTS: usize = 2560;
 /// The others are taken this many at a time.
 const CHUNK_DOCUMENTS: usize = 8192;
-/// How many documents are sampled again, by how many chains, to see whether the schedule suffices.
-const CHECKED_DOCUMENTS: usize = 16;
-const CHECK_CHAINS: usize = 4;
 
 /// Where ψ comes from.
 #[derive(Debug, Clone)]
@@ -55,7 +52,7 @@ pub struct Posterior {
     /// What became of each document's proposals after warm-up.
     pub tallies: Vec<Tally>,
     /// How well several chains of that length mix on a few of the documents, under the fitted
-    /// model. `None` with under four draws.
+    /// model. `None` with under four draws. Its `relative_error` is that of the `means`.
     pub mixing: Option<Mixing>,
 }
 
@@ -144,21 +141,4 @@ fn sample_rest(
         run.checkpoint(REST_STAGE, || &summaries);
     }
     summaries
-}
-
-fn check_mixing(
-    posterior: &Posterior,
-    counts: &Counts,
-    sampler: &SamplerSettings,
-    run: &Run,
-) -> Result<Option<Mixing>, InvalidSetting> {
-    let all = Vec::from_iter(0..counts.documents() as u32);
-    let some =
-        Vec::from_iter(all.sample(&mut run.stream("cstm check", &[]), CHECKED_DOCUMENTS).copied());
-    let Schedule { warmup, draws, thin } = posterior.schedule;
-    // More draws than this would add nothing to the diagnosis but their memory.
-    let spacing = draws.div_ceil(1000);
-    let [warmup, draws, thin] = [warmup / spacing, draws / spacing, thin * spacing].map(Some);
-    let settings = SamplerSettings { warmup, draws, thin, ..sampler.clone() };
-    Ok(Mixing::of(&sample(&posterior.model, &counts.select(&some), CHECK_CHAINS, &settings, run)?))
 }

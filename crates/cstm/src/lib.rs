@@ -6,6 +6,7 @@
 mod batch;
 mod block;
 mod calibrate;
+mod check;
 mod concentration;
 mod draws;
 mod fit;

@@ -2,7 +2,7 @@
 //!
 //! Each step draws some documents' vectors from their posterior by HMC, and moves ψ along the
 //! gradient of their log-likelihood and their share of the prior. The draws follow a sketch of the
-//! posterior, whose error is lost among theirs.
+//! posterior, which one exact gradient corrects.
 
 use burn::module::Param;
 use burn::tensor::Tensor;

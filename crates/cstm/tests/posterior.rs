@@ -236,6 +236,7 @@ fn a_fit_recovers_alpha0_and_tau_and_stores_the_posterior() {
         assert_near(posterior.scale, tau, 0.07);
 
         assert_stored(&posterior, &truth, &documents, 0..6);
+        assert!((0.01..0.15).contains(&posterior.mixing.unwrap().relative_error));
     }
 }
 

@@ -21,8 +21,10 @@ pub fn advice(mixing: &Mixing, sampler: &SamplerSettings, purpose: Purpose) -> V
             "raise --thin, leave sampler.width to be tuned, or use --sampler hmc"
         }
     };
-    // A fit's few draws make R-hat noisy, so only its median says anything.
+    // A fit's few draws make R-hat noisy, so only its median says anything. It knows nothing of
+    // control variates, so it may be higher if a second run has shown the stored means to be close.
     let (r_hat, limit, least_ess) = match purpose {
+        Purpose::Moments if mixing.relative_error < 0.2 => (mixing.median_r_hat, 1.3, 0.0),
         Purpose::Moments => (mixing.median_r_hat, 1.1, 0.0),
         Purpose::Draws => (mixing.high_r_hat, 1.05, 50.0),
     };

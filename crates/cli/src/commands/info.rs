@@ -53,11 +53,15 @@ pub fn show(model: &Model, context: &Context) -> Result<()> {
                 format!("{:.0}% accepted, {} divergent", 100.0 * cstm.acceptance, cstm.divergences),
             ),
         ]);
-        rows.extend(
-            cstm.mixing
-                .iter()
-                .map(|mixing| ("mixing", format!("median R-hat {:.3}", mixing.median_r_hat))),
-        );
+        rows.extend(cstm.mixing.iter().map(|mixing| {
+            (
+                "mixing",
+                format!(
+                    "median R-hat {:.3}, means good to {:.2} deviations",
+                    mixing.median_r_hat, mixing.relative_error
+                ),
+            )
+        }));
     }
     // Through text, because `json!` would show the `f32` 0.1 as 0.10000000149.
     let (cstm, settings): (Value, Value) =

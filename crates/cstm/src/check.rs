@@ -1,0 +1,46 @@
+//! Sampling a few documents again, to see whether a fit's schedule sufficed.
+
+use rand::seq::IndexedRandom;
+use topicspace_corpus::Counts;
+use topicspace_mcmc::Mixing;
+use topicspace_ops::select_rows;
+use topicspace_run::{InvalidSetting, Run};
+
+use crate::block::Summary;
+use crate::infer::sample_each;
+use crate::{Posterior, SamplerSettings, Schedule, sample};
+
+const DOCUMENTS: usize = 16;
+const CHAINS: usize = 4;
+
+pub(crate) fn check_mixing(
+    posterior: &Posterior,
+    counts: &Counts,
+    sampler: &SamplerSettings,
+    run: &Run,
+) -> Result<Option<Mixing>, InvalidSetting> {
+    let all = Vec::from_iter(0..counts.documents() as u32);
+    let some = Vec::from_iter(all.sample(&mut run.stream("cstm check", &[]), DOCUMENTS).copied());
+    let (Posterior { model, schedule, .. }, counts) = (posterior, counts.select(&some));
+    let Schedule { warmup, draws, thin } = *schedule;
+    // More draws than this would add nothing to the diagnosis but their memory.
+    let spacing = draws.div_ceil(1000);
+    let [warmup, draws, thin] = [warmup / spacing, draws / spacing, thin * spacing].map(Some);
+    let settings = SamplerSettings { warmup, draws, thin, ..sampler.clone() };
+    let mixing = Mixing::of(&sample(model, &counts, CHAINS, &settings, run)?);
+
+    // Control variates make a stored mean far better than its draws' mean, so its error is measured.
+    let again = sample_each(
+        model,
+        &counts,
+        sampler,
+        *schedule,
+        &Run::on(run.device.clone()).with_seed(!run.seed),
+    );
+    let (other_means, _) = Summary::stack(&Vec::from_iter(&again), model);
+    let [means, sds] =
+        [&posterior.means, &posterior.sds].map(|all| select_rows(all.clone(), &some));
+    let gaps = (other_means - means) / sds.clamp_min(1e-6);
+    let relative_error = (gaps.square().mean().into_scalar::<f64>() / 2.0).sqrt();
+    Ok(mixing.map(|mixing| Mixing { relative_error, ..mixing }))
+}
