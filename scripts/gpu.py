@@ -40,7 +40,9 @@ def training(corpus: Path, dim: int) -> Iterator[Row]:
     for name, flags in BACKENDS.items():
         model, read = corpus.with_name(name), [corpus, "--pretokenized", "--dim", dim, *flags]
         fits.append(60 / timed("topicspace", "fit", *read, "--holdout", 0.1, "-o", model).seconds)
-        embeddings.append(60 / timed("topicspace", "embed", *read, "--epochs", 5, "-o", f"{model}.bin").seconds)
+        embeddings.append(
+            60 / timed("topicspace", "embed", *read, "--epochs", 5, "-o", f"{model}.bin").seconds
+        )
         perplexities.append(json.loads(run("topicspace", "eval", model, "--json"))["perplexity"])
     yield "`fit`, runs a minute", fits[0], fits[1], None, abs(perplexities[1] / perplexities[0] - 1) < 0.02
     yield "`embed`, runs a minute", embeddings[0], embeddings[1], None, True
@@ -56,7 +58,9 @@ def sampling(model: Path, corpus: Path, documents: int) -> Row:
         cost = timed("topicspace", "sample", model, some, "--chains", 1, "--draws", 400, "-o", folder, *flags)
         judge = ["judge", folder, folder / "draws.npy", "--seconds", cost.seconds, "--reference", reference]
         judged.append(json.loads(script("posterior.py", *judge)))
-    agrees = all(max(it["mean_z"], it["variance_z"]) < 1.3 and abs(it["sd_ratio"] - 1) < 0.03 for it in judged)
+    agrees = all(
+        max(it["mean_z"], it["variance_z"]) < 1.3 and abs(it["sd_ratio"] - 1) < 0.03 for it in judged
+    )
     cpu, gpu, peer = (it["ess_per_second"] for it in [*judged, numpyro])
     return f"HMC on {documents} documents, ESS a second", cpu, gpu, peer, agrees
 

@@ -37,7 +37,9 @@ class Synthetic:
         tokens = np.where(random.random(len(tokens)) < ON_SUBJECT, on_subject, tokens)
         tokens = np.where(random.random(len(tokens)) < REPEATS, np.roll(tokens, 3), tokens)
         missing = np.setdiff1d(np.arange(self.words), tokens)[: len(tokens) // 10]
-        tokens[random.choice(np.flatnonzero(tokens < self.words // 10), len(missing), replace=False)] = missing
+        tokens[random.choice(np.flatnonzero(tokens < self.words // 10), len(missing), replace=False)] = (
+            missing
+        )
 
         texts = np.split(np.array(spellings(self.words))[tokens], np.cumsum(lengths)[:-1])
         rows = (

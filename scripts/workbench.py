@@ -36,7 +36,9 @@ class Cost:
     gibibytes: float
 
     def __str__(self) -> str:
-        return f"{self.seconds:.{0 if self.seconds >= 10 else 2}f} s, {self.busy:.0%}, {self.gibibytes:.2f} GiB"
+        return (
+            f"{self.seconds:.{0 if self.seconds >= 10 else 2}f} s, {self.busy:.0%}, {self.gibibytes:.2f} GiB"
+        )
 
 
 def timed(*command: object) -> Cost:

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use topicspace_mcmc::{Chains, Moments, SavedChains, SavedMoments, State, Tally};
 use topicspace_ops::{matrix, to_vec};
 
-use crate::sampler::kernel;
+use crate::sampler::{Aim, kernel};
 use crate::{Batch, Cstm, SamplerSettings};
 
 /// The chains of one batch, and their moments once warm-up has ended.
@@ -33,7 +33,8 @@ impl<'a> Block<'a> {
         settings: &SamplerSettings,
     ) -> Self {
         let (target, device) = (model.posterior(batch), batch.counts.device());
-        let chains = chains.restore(|scale| kernel(settings, scale), &target, &device);
+        let chains =
+            chains.restore(|scale| kernel(settings, Aim::Moments, scale), &target, &device);
         Self { batch, moments: moments.map(|moments| moments.restore(&chains)), chains }
     }
 

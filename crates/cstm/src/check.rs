@@ -7,8 +7,10 @@ use topicspace_ops::select_rows;
 use topicspace_run::{InvalidSetting, Run};
 
 use crate::block::Summary;
+use crate::draws::sample_with;
 use crate::infer::sample_each;
-use crate::{Posterior, SamplerSettings, Schedule, sample};
+use crate::sampler::Aim;
+use crate::{Posterior, SamplerSettings, Schedule};
 
 const DOCUMENTS: usize = 16;
 const CHAINS: usize = 4;
@@ -27,7 +29,7 @@ pub(crate) fn check_mixing(
     let spacing = draws.div_ceil(1000);
     let [warmup, draws, thin] = [warmup / spacing, draws / spacing, thin * spacing].map(Some);
     let settings = SamplerSettings { warmup, draws, thin, ..sampler.clone() };
-    let mixing = Mixing::of(&sample(model, &counts, CHAINS, &settings, run)?);
+    let mixing = Mixing::of(&sample_with(Aim::Moments, model, &counts, CHAINS, &settings, run)?);
 
     // Control variates make a stored mean far better than its draws' mean, so its error is measured.
     let again = sample_each(

@@ -8,7 +8,7 @@ use topicspace_mcmc::Draws;
 use topicspace_ops::to_vec;
 use topicspace_run::{InvalidSetting, Run, check};
 
-use crate::sampler::Sampler;
+use crate::sampler::{Aim, Sampler};
 use crate::{Batch, Cstm, SamplerSettings};
 
 /// The most numbers that are kept in memory: 8 GiB.
@@ -23,13 +23,24 @@ pub fn sample(
     settings: &SamplerSettings,
     run: &Run,
 ) -> Result<Draws, InvalidSetting> {
+    sample_with(Aim::Draws, model, counts, chains, settings, run)
+}
+
+pub(crate) fn sample_with(
+    aim: Aim,
+    model: &Cstm,
+    counts: &Counts,
+    chains: usize,
+    settings: &SamplerSettings,
+    run: &Run,
+) -> Result<Draws, InvalidSetting> {
     let ([words, dim], documents) = (model.dims(), counts.documents());
     let schedule = settings.schedule(dim, 40, 1000);
     let shape = [chains, schedule.draws, documents, dim];
     let values = Mutex::new(vec![0.0; checked_shape(shape, settings)?]);
 
     let (batches, sampler) =
-        (Batch::all(counts, words, &run.device), Sampler::new(model, counts, settings));
+        (Batch::all(counts, words, &run.device), Sampler::new(model, counts, settings, aim));
     let tasks: Vec<_> =
         (0..chains).flat_map(|chain| batches.iter().map(move |b| (chain, b))).collect();
     run.progress.begin("Running several chains", tasks.len() * (schedule.warmup + schedule.draws));

@@ -11,7 +11,7 @@ use topicspace_run::{Random, Run};
 use crate::block::{Block, SavedBlock, Summary};
 use crate::concentration::Conditional;
 use crate::model::SavedCstm;
-use crate::sampler::Sampler;
+use crate::sampler::{Aim, Sampler};
 use crate::word_walk::WordWalk;
 use crate::{Batch, Cstm, CstmSettings, SamplerSettings, Schedule};
 
@@ -74,7 +74,7 @@ impl<'a> Gibbs<'a> {
             return fresh.restore(saved, batches);
         }
         run.progress.begin("Starting the chains", batches.len());
-        let sampler = Sampler::new(&fresh.model, counts, settings);
+        let sampler = Sampler::new(&fresh.model, counts, settings, Aim::Moments);
         let start = |batch| {
             let streams = Batch::streams(batch, run, "cstm chain", 0);
             Block::new(batch, sampler.start(&fresh.model.posterior(batch), batch, streams, 1.0))

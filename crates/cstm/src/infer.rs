@@ -8,7 +8,7 @@ use topicspace_run::{InvalidSetting, Run, stream};
 
 use crate::block::{Block, Summary};
 use crate::laplace::{CLOSELY, Laplace};
-use crate::sampler::Sampler;
+use crate::sampler::{Aim, Sampler};
 use crate::{Batch, Cstm, SamplerSettings, Schedule};
 
 /// The vectors of one or more documents and their standard deviations, each `[n, d]`.
@@ -46,7 +46,7 @@ pub(crate) fn sample_each(
     Schedule { warmup, draws, thin }: Schedule,
     run: &Run,
 ) -> Vec<Summary> {
-    let sampler = Sampler::new(model, counts, settings);
+    let sampler = Sampler::new(model, counts, settings, Aim::Moments);
     let sample = |batch: Batch| {
         // The words name a document's random stream, since its position would tie it to the others.
         let stream =

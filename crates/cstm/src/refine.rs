@@ -17,7 +17,7 @@ use crate::concentration::Conditional;
 use crate::laplace::Laplace;
 use crate::model::Urns;
 use crate::representatives::part_of;
-use crate::sampler::Sampler;
+use crate::sampler::{Aim, Sampler};
 use crate::{Batch, Cstm, CstmSettings, SamplerSettings};
 
 /// A step takes about this many documents, or more if an epoch would have too many steps.
@@ -79,7 +79,7 @@ fn shuffled_batches(counts: &Counts, words: usize, run: &Run) -> (Vec<Batch>, us
 /// The chains of the documents of step number `step`, batch by batch.
 fn start(model: &Cstm, counts: &Counts, step: usize, run: &Run) -> Vec<Chains> {
     let settings = SamplerSettings::default();
-    let sampler = Sampler::new(model, counts, &settings);
+    let sampler = Sampler::new(model, counts, &settings, Aim::Moments);
     let start = |batch: Batch| {
         let target = sampler.laplace.sketch.posterior_near(&sampler.centres(&batch), &batch);
         let streams = batch.streams(run, "cstm refinement", step);

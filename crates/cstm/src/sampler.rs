@@ -1,5 +1,7 @@
 //! The chains of a batch of documents, as the settings describe them.
 
+use std::f32::consts::FRAC_PI_2;
+
 use burn::tensor::Tensor;
 use topicspace_corpus::Counts;
 use topicspace_mcmc::{Chains, Hmc, Kernel, LogDensity, RandomWalk, normal_rows};
@@ -16,20 +18,30 @@ const DISPERSED: f32 = 1.5;
 /// the posterior is so near a normal distribution that one leapfrog step makes a whole path.
 const NEARLY_NORMAL: f32 = 0.15;
 
+/// What chains are run for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Aim {
+    /// Their draws, which a run of rejections spoils.
+    Draws,
+    /// Their moments. With control variates these gain more from cheap paths than from sure ones.
+    Moments,
+}
+
 pub(crate) struct Sampler<'a> {
     model: &'a Cstm,
     pub laplace: Laplace<'a>,
     /// The mode of every document, if the chains start near it.
     modes: Option<Tensor<2>>,
     settings: &'a SamplerSettings,
+    aim: Aim,
 }
 
 impl<'a> Sampler<'a> {
     /// Readies the start of chains for all the documents of `counts`.
-    pub fn new(model: &'a Cstm, counts: &Counts, settings: &'a SamplerSettings) -> Self {
+    pub fn new(model: &'a Cstm, counts: &Counts, settings: &'a SamplerSettings, aim: Aim) -> Self {
         let laplace = Laplace::new(model);
         let modes = (settings.start == Start::Mode).then(|| laplace.modes(counts, ROUGHLY));
-        Self { model, laplace, modes, settings }
+        Self { model, laplace, modes, settings, aim }
     }
 
     /// The points about which the chains of a batch start.
@@ -60,19 +72,24 @@ impl<'a> Sampler<'a> {
             Start::Prior => noise,
         };
         let scale = if self.settings.plain_width().is_some() { sd.ones_like() } else { sd };
-        Chains::new(kernel(self.settings, &scale), target, start, scale, streams)
+        Chains::new(kernel(self.settings, self.aim, &scale), target, start, scale, streams)
     }
 }
 
 /// The kernel for chains of this scale.
-pub(crate) fn kernel(settings: &SamplerSettings, scale: &Tensor<2>) -> Box<dyn Kernel> {
+pub(crate) fn kernel(settings: &SamplerSettings, aim: Aim, scale: &Tensor<2>) -> Box<dyn Kernel> {
     if settings.kind == SamplerKind::Mh {
         return Box::new(RandomWalk { width: settings.plain_width() });
     }
     let dim = scale.dims()[1];
+    let sure = Hmc::for_dim(dim);
+    if aim == Aim::Draws {
+        return Box::new(sure);
+    }
     // The error in the energy grows as the root of the dimension.
-    let (usual, limit) = (Hmc::for_dim(dim), NEARLY_NORMAL * (100.0 / dim as f32).min(1.0).sqrt());
-    let steps = |variance: f32| if 1.0 - variance < limit { 1 } else { usual.steps[0] };
+    let (limit, fewer) =
+        (NEARLY_NORMAL * (100.0 / dim as f32).min(1.0).sqrt(), (sure.steps[0] - 1).max(2));
+    let steps = |variance: f32| if 1.0 - variance < limit { 1 } else { fewer };
     let steps = to_vec(scale.clone().square().mean_dim(1)).into_iter().map(steps).collect();
-    Box::new(Hmc { steps, ..usual })
+    Box::new(Hmc { steps, length: FRAC_PI_2, ..sure })
 }

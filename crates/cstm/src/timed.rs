@@ -10,7 +10,7 @@ use topicspace_ops::{matrix, to_vec};
 use topicspace_run::{InvalidSetting, Run};
 
 use crate::draws::checked_shape;
-use crate::sampler::Sampler;
+use crate::sampler::{Aim, Sampler};
 use crate::{Batch, Cstm, SamplerSettings};
 
 /// The share of the time that is warm-up.
@@ -58,7 +58,7 @@ pub fn sample_for(
     let width =
         checked_shape([chains, 4 * LEAST_DRAWS, documents, dim], settings)? / (4 * LEAST_DRAWS);
     let (began, batches) = (Instant::now(), Batch::all(counts, words, &run.device));
-    let sampler = Sampler::new(model, counts, settings);
+    let sampler = Sampler::new(model, counts, settings, Aim::Draws);
     let tasks: Vec<_> =
         (0..chains).flat_map(|chain| batches.iter().map(move |batch| (chain, batch))).collect();
     let mut running: Vec<_> = tasks

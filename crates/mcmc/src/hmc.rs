@@ -1,5 +1,3 @@
-use std::f32::consts::FRAC_PI_2;
-
 use burn::tensor::Tensor;
 use rand::RngExt;
 use topicspace_run::Random;
@@ -14,7 +12,8 @@ const JITTER: f32 = 0.2;
 ///
 /// On a well-scaled target an orbit takes 2π. A path of a quarter orbit gives an independent draw.
 /// One of half an orbit only flips about the mean, which looks perfect on the mean and leaves the
-/// variance unmixed. So a path is about a quarter orbit, or shorter where warm-up finds that it must be.
+/// variance unmixed. So a path is a little over a quarter orbit, for the sake of the
+/// directions that are wider than their scale, or shorter where warm-up finds that it must be.
 ///
 /// A leapfrog step of size `h` kicks by `tan(h/2)` and drifts by `sin h`, in place of `h/2` and `h`.
 /// Those three shears make an exact rotation, so only the target's departure from a normal
@@ -23,6 +22,8 @@ const JITTER: f32 = 0.2;
 pub struct Hmc {
     /// The steps in each chain's path, each of one gradient. A shorter list is repeated.
     pub steps: Vec<usize>,
+    /// The longest path before jitter, in units of the chains' scale.
+    pub length: f32,
     /// The acceptance rate that warm-up aims for.
     pub target_acceptance: f32,
 }
@@ -30,8 +31,8 @@ pub struct Hmc {
 impl Hmc {
     /// Settings for a well-scaled target. Steps shrink as the fourth root of the dimension.
     pub fn for_dim(dim: usize) -> Self {
-        let steps = (0.6 * (dim as f32).powf(0.25)).ceil().max(2.0) as usize;
-        Self { steps: vec![steps], target_acceptance: 0.7 }
+        let steps = (0.9 * (dim as f32).powf(0.25)).ceil().max(2.0) as usize;
+        Self { steps: vec![steps], length: 1.9, target_acceptance: 0.7 }
     }
 }
 
@@ -42,7 +43,7 @@ impl Kernel for Hmc {
 
     /// What is tuned is the length of the whole path.
     fn step_size(&self, _: usize) -> StepSize {
-        StepSize::adaptive(FRAC_PI_2, FRAC_PI_2, self.target_acceptance)
+        StepSize::adaptive(self.length, self.length, self.target_acceptance)
     }
 
     fn propose(&self, target: &dyn LogDensity, from: &State, how: Move) -> Proposal {

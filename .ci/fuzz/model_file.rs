@@ -2,7 +2,7 @@
 
 #![no_main]
 
-#[path = "../tests/forged/model_file.rs"]
+#[path = "../../tests/forged/model_file.rs"]
 mod forged;
 
 libfuzzer_sys::fuzz_target!(|input: (u16, u8, &[u8])| {
