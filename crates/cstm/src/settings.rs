@@ -154,8 +154,9 @@ impl SamplerSettings {
 
     /// The schedule that is set, with these draws where it is not.
     pub(crate) fn schedule(&self, dim: usize, warmup: usize, draws: usize) -> Schedule {
-        // A random walk needs a number of moves in proportion to the dimension to go as far.
-        let thin = if self.kind == SamplerKind::Mh { 2 * dim } else { 1 };
+        // A random walk needs a number of moves in proportion to the dimension to go as far. In a
+        // few dimensions it still refuses most of them, and a draw would often repeat the last.
+        let thin = if self.kind == SamplerKind::Mh { (2 * dim).max(16) } else { 1 };
         Schedule {
             warmup: self.warmup.unwrap_or(warmup),
             draws: self.draws.unwrap_or(draws),
