@@ -14,7 +14,8 @@ from pathlib import Path
 from typing import Any
 
 from pyspark import SparkFiles
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.errors import AnalysisException
+from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as sql
 from pyspark.sql.types import StringType, StructField, StructType
 
@@ -34,9 +35,15 @@ def fit(documents: DataFrame, size: int, command: list[str]) -> None:
     """Fits about `size` documents on the driver. A hash picks them, so partitioning changes nothing."""
     draw = sql.pmod(sql.xxhash64("id", "text"), sql.lit(max(documents.count(), 1)))
     sample = documents.where(draw < size).orderBy(draw, "id", "text")
+    seen: set[str] = set()
     with tempfile.TemporaryFile("w+") as lines:
         for row in sample.select(sql.col("id").cast("string"), "text").toLocalIterator():
-            print(json.dumps(row.asDict()), file=lines)
+            # A model's ids must be single lines, and must differ. A table's need not.
+            name = " ".join((row.id or "").split())
+            while not name or name in seen:
+                name += f"#{len(seen)}"
+            seen.add(name)
+            print(json.dumps({"id": name, "text": row.text}), file=lines)
         lines.seek(0)
         if subprocess.run(command, stdin=lines).returncode:
             raise SystemExit("the fit failed")
@@ -60,6 +67,21 @@ def infer(rows: Iterable[Any], program: str, model: str, flags: list[str]) -> It
         yield from zip(ids, results, strict=True)
 
 
+def exists(spark: SparkSession, path: str) -> bool:
+    try:
+        spark.read.format("binaryFile").load(path)
+    except AnalysisException as error:
+        if error.getCondition() == "PATH_NOT_FOUND":
+            return False
+        raise
+    return True
+
+
+def column(name: str) -> Column:
+    """The column of this very name. Unquoted, a dot would look into a struct."""
+    return sql.col("`" + name.replace("`", "``") + "`")
+
+
 def arguments() -> tuple[argparse.Namespace, list[str]]:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("input", help="a file or folder that Spark can read")
@@ -80,8 +102,13 @@ def arguments() -> tuple[argparse.Namespace, list[str]]:
 def main() -> None:
     args, fit_flags = arguments()
     spark = SparkSession.builder.appName("topicspace").getOrCreate()
+    # Otherwise the model would be replaced, and no longer be that of the output.
+    if exists(spark, args.output):
+        raise SystemExit(f"{args.output} exists; remove it, or name another folder")
     table = spark.read.format(args.format).options(**READ_OPTIONS[args.format]).load(args.input)
-    documents = table.select(table[args.id_column].alias("id"), table[args.text_column].alias("text"))
+    documents = table.select(
+        column(args.id_column).alias("id"), column(args.text_column).cast("string").alias("text")
+    )
     if not args.no_fit:
         command = [args.program, "fit", "-", "--format", "jsonl", "-o", str(args.model), *fit_flags]
         fit(documents, args.sample, command)

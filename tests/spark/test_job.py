@@ -36,7 +36,7 @@ def folder(tmp_path_factory):
     rows = [{"id": 2**60 + number, "text": text} for number, text in enumerate(texts)]
     (folder / "all.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
     with (folder / "all.csv").open("w", encoding="utf-8", newline="") as out:
-        csv.writer(out).writerows([["key", "body"], *(row.values() for row in rows)])
+        csv.writer(out).writerows([["key", "the.body"], *(row.values() for row in rows)])
     pq.write_table(pa.Table.from_pylist(rows), folder / "all.parquet")
     done = submit(folder, "all.parquet first --model m --sample 150 --partitions 5 -- --dim 8 --topics 3")
     assert done.returncode == 0, done.stdout + done.stderr
@@ -68,7 +68,7 @@ def test_the_model_is_of_a_sample_that_format_and_partitions_do_not_change(folde
 
 
 def test_a_fitted_model_draws_for_a_csv_file_with_other_columns(folder):
-    columns = "--id-column key --text-column body"
+    columns = "--id-column key --text-column the.body"
     done = submit(folder, f"all.csv third --format csv {columns} --model m --no-fit --draws 4")
     assert done.returncode == 0, done.stdout + done.stderr
     assert_same_as_one_process(folder, "third", "key", "--draws 4")
@@ -79,3 +79,17 @@ def test_a_failure_on_an_executor_fails_the_job_with_its_message(folder):
     assert done.returncode != 0
     assert "is not a topicspace model" in done.stdout + done.stderr
     assert not list(folder.glob("fourth/*.parquet"))
+
+
+def test_repeated_and_missing_ids_are_kept_and_an_output_is_never_replaced(folder):
+    texts = pq.read_table(folder / "all.parquet")["text"][:60].cast(pa.binary())
+    ids = ["1", "1", None, "a\nb"] * 15
+    pq.write_table(pa.table({"id": ids, "text": texts}), folder / "odd.parquet")
+    done = submit(folder, "odd.parquet fifth --model m5 -- --dim 4 --topics 2")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert sorted(pq.read_table(folder / "fifth")["id"].to_pylist(), key=str) == sorted(ids, key=str)
+
+    model = (folder / "m5").read_bytes()
+    again = submit(folder, "odd.parquet fifth --model m5 -- --dim 4 --topics 3")
+    assert again.returncode != 0 and "fifth exists" in again.stdout + again.stderr
+    assert (folder / "m5").read_bytes() == model

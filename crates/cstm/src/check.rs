@@ -1,6 +1,5 @@
 //! Sampling a few documents again, to see whether a fit's schedule sufficed.
 
-use rand::seq::IndexedRandom;
 use topicspace_corpus::Counts;
 use topicspace_mcmc::Mixing;
 use topicspace_ops::select_rows;
@@ -9,6 +8,7 @@ use topicspace_run::{InvalidSetting, Run};
 use crate::block::Summary;
 use crate::draws::sample_with;
 use crate::infer::sample_each;
+use crate::representatives::representatives;
 use crate::sampler::Aim;
 use crate::{Posterior, SamplerSettings, Schedule};
 
@@ -21,8 +21,11 @@ pub(crate) fn check_mixing(
     sampler: &SamplerSettings,
     run: &Run,
 ) -> Result<Option<Mixing>, InvalidSetting> {
-    let all = Vec::from_iter(0..counts.documents() as u32);
-    let some = Vec::from_iter(all.sample(&mut run.stream("cstm check", &[]), DOCUMENTS).copied());
+    let [sample_of_all, _] = representatives(counts, DOCUMENTS, run);
+    // Empty documents come last. They would make the error look smaller.
+    let filled = sample_of_all.partition_point(|&document| !counts.words(document).is_empty());
+    let some =
+        Vec::from_iter(sample_of_all[..filled.clamp(1, DOCUMENTS)].iter().map(|&it| it as u32));
     let (Posterior { model, schedule, .. }, counts) = (posterior, counts.select(&some));
     let Schedule { warmup, draws, thin } = *schedule;
     // More draws than this would add nothing to the diagnosis but their memory.

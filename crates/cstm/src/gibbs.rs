@@ -47,7 +47,7 @@ struct Course {
 #[derive(Serialize, Deserialize)]
 struct Saved {
     model: SavedCstm,
-    blocks: Vec<SavedBlock>,
+    chains: Vec<SavedBlock>,
     word_mean: Option<(TensorData, f32)>,
     course: Course,
 }
@@ -88,7 +88,7 @@ impl<'a> Gibbs<'a> {
     fn save(&self) -> Saved {
         Saved {
             model: self.model.save(),
-            blocks: self.blocks.iter().map(Block::save).collect(),
+            chains: self.blocks.iter().map(Block::save).collect(),
             word_mean: self.free_words.as_ref().map(|words| (words.mean.to_data(), words.draws)),
             course: self.course.clone(),
         }
@@ -97,7 +97,7 @@ impl<'a> Gibbs<'a> {
     fn restore(mut self, saved: Saved, batches: &'a [Batch]) -> Self {
         let model = Cstm::restore(saved.model, &self.run.device);
         let block = |(batch, saved)| Block::restore(saved, batch, &model, self.settings);
-        let blocks = batches.par_iter().zip(saved.blocks).map(block).collect();
+        let blocks = batches.par_iter().zip(saved.chains).map(block).collect();
         if let Some((words, (mean, draws))) = self.free_words.as_mut().zip(saved.word_mean) {
             (words.mean, words.draws) = (Tensor::from_data(mean, &self.run.device), draws);
         }

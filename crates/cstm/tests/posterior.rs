@@ -235,7 +235,7 @@ fn a_fit_recovers_alpha0_and_tau_and_stores_the_posterior() {
         assert_near(posterior.model.concentration() as f32, 40.0, 0.1);
         assert_near(posterior.scale, tau, 0.07);
 
-        assert_stored(&posterior, &truth, &documents, 0..6);
+        assert_stored(&posterior, &truth, &documents, 0..50);
         assert!((0.01..0.15).contains(&posterior.mixing.unwrap().relative_error));
     }
 }
@@ -250,12 +250,19 @@ fn assert_stored(
     let psi = to_vec(posterior.model.word_vectors.val()).into_iter().map(f64::from).collect();
     let fitted = Reference { psi, alpha0: posterior.model.concentration(), ..truth.clone() };
     let (means, sds) = (to_vec(posterior.means.clone()), to_vec(posterior.sds.clone()));
+    let (mut mean_errors, mut sd_errors) = (Vec::new(), Vec::new());
     for document in some {
         let [mean, sd] = fitted.quadrature(&documents[document]);
         for axis in 0..2 {
-            assert_near(means[document * 2 + axis] / sd[axis] as f32, mean[axis] / sd[axis], 0.15);
-            assert_near(sds[document * 2 + axis] / sd[axis] as f32, 1.0, 0.15);
+            mean_errors.push((f64::from(means[document * 2 + axis]) - mean[axis]) / sd[axis]);
+            sd_errors.push(f64::from(sds[document * 2 + axis]) / sd[axis] - 1.0);
         }
+    }
+    // One value's error is a matter of chance, so their root mean square is what is bounded tightly.
+    for (errors, limit) in [(mean_errors, 0.07), (sd_errors, 0.05)] {
+        let rms =
+            (errors.iter().map(|error| error * error).sum::<f64>() / errors.len() as f64).sqrt();
+        assert!(rms < limit && errors.iter().all(|error| error.abs() < 0.3), "{rms}: {errors:.2?}");
     }
 }
 
@@ -292,7 +299,7 @@ fn documents_past_the_joint_sample_get_their_own_posterior_and_can_be_resumed() 
         fit(words, narrow(&truth.base), &counts, &settings, &sampler, &run).unwrap()
     });
     assert!(stopped.load("documents").is_some());
-    assert_stored(&unbroken, &truth, &documents, (0..36_000).step_by(3001));
+    assert_stored(&unbroken, &truth, &documents, (0..36_000).step_by(1002));
     assert_eq!(unbroken.tallies, resumed.tallies);
     assert_eq!(
         [unbroken.means, unbroken.sds].map(to_vec),

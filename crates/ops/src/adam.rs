@@ -9,6 +9,7 @@ use rayon::prelude::*;
 const BLOCK_VALUES: usize = 1 << 15;
 
 /// Burn's Adam, which on the CPU steps a large table in blocks of rows, on every core.
+/// As with [`AdamConfig::build`], gradients are not clipped.
 pub fn parallel_adam(config: &AdamConfig) -> ModuleOptimizer {
     InBlocks(config.build()).into()
 }

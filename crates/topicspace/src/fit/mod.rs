@@ -113,7 +113,7 @@ fn read(
     Ok((corpus, settings))
 }
 
-/// Refuses a table that the device cannot hold, before any work is done.
+/// Refuses a table that the device cannot hold, before it is made.
 fn check_room(rows: usize, columns: usize, run: &Run) -> Result<()> {
     match topicspace_ops::largest_tensor(&run.device) {
         Some(most) if rows.saturating_mul(columns) > most => {

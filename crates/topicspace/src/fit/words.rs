@@ -66,6 +66,8 @@ pub(super) fn learn_words(
             complete(Encoder::load(name, &run.device)?.word_vectors(corpus, run)?)?
         }
     };
+    // Pre-trained vectors bring a length of their own.
+    super::check_room(counts.documents(), vectors.dims()[1], run)?;
     let vectors = finite_words(vectors)?;
     if topic_settings.count != Some(0) && topics.is_none() {
         topics = Some(fit_topics(vectors.to_tensor(&run.device), counts, topic_settings, run)?);
