@@ -15,6 +15,7 @@ fn calls(criterion: &mut Criterion, size: usize) {
     let documents = || documents.iter().cloned().map(Ok);
     let (model, folder) =
         (fit(documents(), &settings, &run).unwrap(), tempfile::tempdir().unwrap());
+    let inference = InferSettings::default();
     let [file, page] = ["model", "page"].map(|name| folder.path().join(name));
     model.save(&file).unwrap();
 
@@ -24,7 +25,7 @@ fn calls(criterion: &mut Criterion, size: usize) {
     time("fit", &|| drop(fit(documents(), &settings, &run).unwrap()));
     time("embed", &|| drop(embed(documents(), &settings, &run).unwrap()));
     time("infer", &|| {
-        let inferred = model.infer(documents(), &InferSettings::default(), &run).unwrap();
+        let inferred = model.infer(documents(), &inference, &run).unwrap();
         inferred.for_each(|inferred| drop(inferred.unwrap()));
     });
     time("similar", &|| drop(model.similar_documents(Query::Text("soup"), 10, &run).unwrap()));

@@ -113,10 +113,8 @@ impl<S: Simd, const N: usize> Finder<'_, S, N> {
         let mut coming_noise =
             passage.noise[(number + 1) * passage.negatives..].iter().take(passage.negatives);
         for (member, &token) in group.tokens.iter().enumerate() {
-            for coming in [passage.words.get(token + 1), coming_noise.next()] {
-                if let Some(&word) = coming {
-                    prefetch(&table.row(Side::Output.row_of(word))[..Block::<S, N>::LEN]);
-                }
+            for &word in [passage.words.get(token + 1), coming_noise.next()].into_iter().flatten() {
+                prefetch(&table.row(Side::Output.row_of(word))[..Block::<S, N>::LEN]);
             }
             let (window, share) = passage.window_and_share(token);
             let candidates = &group.candidates[member * each..][..each];
