@@ -11,6 +11,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from exchange import read_rows, read_vocabulary, write_rows
 from synthetic import Synthetic
 from workbench import first_lines, run, script, table, timed
 
@@ -52,6 +53,10 @@ def sampling(model: Path, corpus: Path, documents: int) -> Row:
     some, folder = first_lines(corpus, documents), corpus.with_name("export")
     reference = folder / "numpyro.npy"
     run("topicspace", "export", model, "-o", folder)
+    # The model lacks the words whose every token was held out.
+    known = set(read_vocabulary(folder))
+    texts = [filter(known.__contains__, row["text"].split()) for row in read_rows(some)]
+    write_rows(some, ({"text": " ".join(words)} for words in texts))
     numpyro = json.loads(script("posterior.py", "numpyro", folder, some, reference))
     judged = []
     for flags in BACKENDS.values():
