@@ -57,7 +57,7 @@ pub fn show(model: &Model, context: &Context) -> Result<()> {
             (
                 "mixing",
                 format!(
-                    "median R-hat {:.3}, means good to {:.2} deviations",
+                    "median R-hat {:.3}, error of the means {:.2} deviations",
                     mixing.median_r_hat, mixing.relative_error
                 ),
             )
