@@ -45,13 +45,10 @@ impl Optimizer for InBlocks {
         gradient: Tensor<D>,
         states: Option<States<D>>,
     ) -> (Tensor<D>, Option<States<D>>) {
-        let tasks = if table.device() == Device::flex() {
-            table.shape().num_elements().div_ceil(BLOCK_VALUES)
-        } else {
-            1
-        };
+        // Not `chunk`, which reads past the end unless the rows far outnumber the chunks.
+        let height = block_height(&table);
+        let blocks = table.split(height, 0).into_iter().zip(gradient.split(height, 0));
         let mut states = states.into_iter().flat_map(|states| states.blocks);
-        let blocks = table.chunk(tasks, 0).into_iter().zip(gradient.chunk(tasks, 0));
         let (rows, states): (Vec<_>, Vec<_>) =
             Vec::from_iter(blocks.map(|block| (block, states.next())))
                 .into_par_iter()
@@ -67,20 +64,52 @@ impl Optimizer for InBlocks {
     }
 }
 
+/// The rows in each block but the last. Off the CPU there is one block.
+fn block_height<const D: usize>(table: &Tensor<D>) -> usize {
+    let rows = table.dims()[0];
+    if table.device() != Device::flex() {
+        return rows;
+    }
+    rows.div_ceil(table.shape().num_elements().div_ceil(BLOCK_VALUES))
+}
+
 #[cfg(test)]
 mod tests {
-    use super::*;
-    use crate::testing::{assert_close, normal};
+    use proptest::prelude::*;
 
-    #[test]
-    fn its_steps_are_those_of_burns_adam() {
-        fn three_steps(optimizer: impl Optimizer) -> Tensor<2> {
-            let step = |(table, state), seed| {
-                optimizer.step(0.1, table, normal([1001, 70], 1.0, seed), state)
-            };
-            (1..=3).fold((normal([1001, 70], 1.0, 0), None), step).0
+    use super::*;
+    use crate::testing::{around, assert_close, cases, normal};
+
+    fn check<const D: usize>(shape: [usize; D]) {
+        fn two_steps<const D: usize>(optimizer: impl Optimizer, shape: [usize; D]) -> Tensor<D> {
+            let step =
+                |(table, state), seed| optimizer.step(0.1, table, normal(shape, 1.0, seed), state);
+            (1..=2).fold((normal(shape, 1.0, 0), None), step).0
         }
         let adam = AdamConfig::new().build();
-        assert_close(&three_steps(InBlocks(adam.clone())), &three_steps(adam), 1e-7);
+        assert_close(&two_steps(InBlocks(adam.clone()), shape), &two_steps(adam, shape), 1e-7);
+    }
+
+    proptest! {
+        #![proptest_config(cases(40))]
+
+        /// From many rows in a block, to more blocks than a block has rows, to rows wider than one.
+        #[test]
+        fn its_steps_are_those_of_burns_adam(
+            rows in prop_oneof![1..40usize, 1..2000usize],
+            values in prop_oneof![around(BLOCK_VALUES), 1..30 * BLOCK_VALUES],
+        ) {
+            check([rows, values.div_ceil(rows)]);
+        }
+
+        #[test]
+        fn so_are_its_steps_on_a_vector(length in around(BLOCK_VALUES)) {
+            check([length]);
+        }
+    }
+
+    #[test]
+    fn the_weights_of_a_large_corpus_at_300_dimensions() {
+        check([42_895, 300]);
     }
 }

@@ -1,6 +1,6 @@
 //! Factorisations, which Burn lacks. Their small dense cores run on the host in `f64`.
 
-use burn::tensor::Tensor;
+use burn::tensor::{Device, Tensor};
 use nalgebra::DMatrix;
 
 use crate::{Sparse, matrix, to_vec};
@@ -48,7 +48,7 @@ pub fn unit_rows(rows: Tensor<2>) -> Tensor<2> {
     rows.clone() / rows.square().sum_dim(1).clamp_min(1e-24).sqrt()
 }
 
-/// The leading part of a sparse matrix's singular value decomposition.
+/// The leading part of a matrix's singular value decomposition.
 #[derive(Debug, Clone)]
 pub struct TruncatedSvd {
     /// The singular values, in falling order. Past the matrix's rank they are 0.
@@ -66,21 +66,64 @@ impl TruncatedSvd {
         rank: usize,
         noise: impl Iterator<Item = f32>,
     ) -> Self {
-        const ITERATIONS: usize = 2;
-        let shape = [matrix.dims()[0], rank + 10 + rank / 10];
-        let start = noise.take(shape[0] * shape[1]).collect();
         let scales = row_scales.unsqueeze_dim::<2>(1);
-        let right_of = |left| Self::of_dense(matrix.transposed().matmul(left * scales.clone()));
-        let mut right = right_of(crate::matrix(start, shape, &scales.device()));
+        let start = Self::start(matrix.dims(), rank, noise, &scales.device());
+        let times = |right| matrix.matmul(right) * scales.clone();
+        let transposed_times = |left| matrix.transposed().matmul(left * scales.clone());
+        Self::iterate(start, rank, times, transposed_times)
+    }
+
+    /// The same for a dense matrix.
+    pub fn of_tensor(matrix: Tensor<2>, rank: usize, noise: impl Iterator<Item = f32>) -> Self {
+        let start = Self::start(matrix.dims(), rank, noise, &matrix.device());
+        let times = |right| matrix.clone().matmul(right);
+        let transposed_times = |left| matrix.clone().transpose().matmul(left);
+        Self::iterate(start, rank, times, transposed_times)
+    }
+
+    /// A few more directions than are wanted make the last of those accurate. Those that a small
+    /// matrix cannot have are not sought, since the time grows with the cube of their number.
+    fn start(
+        [rows, columns]: [usize; 2],
+        rank: usize,
+        noise: impl Iterator<Item = f32>,
+        device: &Device,
+    ) -> Tensor<2> {
+        let rank = rank.min(rows).min(columns);
+        let directions = rank + 10 + rank / 10;
+        matrix(noise.take(rows * directions).collect(), [rows, directions], device)
+    }
+
+    fn iterate(
+        start: Tensor<2>,
+        rank: usize,
+        times: impl Fn(Tensor<2>) -> Tensor<2>,
+        transposed_times: impl Fn(Tensor<2>) -> Tensor<2>,
+    ) -> Self {
+        const ITERATIONS: usize = 2;
+        let mut right = Self::of_tall(transposed_times(start));
         for _ in 0..ITERATIONS {
-            right = right_of(Self::of_dense(matrix.matmul(right.vectors) * scales.clone()).vectors);
+            let left = Self::of_tall(times(right.vectors));
+            right = Self::of_tall(transposed_times(left.vectors));
         }
-        right.values.truncate(rank);
-        Self { values: right.values, vectors: right.vectors.narrow(1, 0, rank) }
+        right.with_rank(rank)
+    }
+
+    /// Cuts the decomposition to `rank`, or fills it up with zeros.
+    fn with_rank(mut self, rank: usize) -> Self {
+        let [columns, found] = self.vectors.dims();
+        self.values.resize(rank, 0.0);
+        self.vectors = if found < rank {
+            let zeros = Tensor::zeros([columns, rank - found], &self.vectors.device());
+            Tensor::cat(vec![self.vectors, zeros], 1)
+        } else {
+            self.vectors.narrow(1, 0, rank)
+        };
+        self
     }
 
     /// The singular values and left singular vectors of a tall matrix.
-    fn of_dense(tall: Tensor<2>) -> Self {
+    fn of_tall(tall: Tensor<2>) -> Self {
         let (squares, axes) = symmetric_eigen(tall.clone().transpose().matmul(tall.clone()));
         let (values, inverses) = roots_and_inverses(&squares);
         let inverses = matrix(inverses, [1, values.len()], &tall.device());
@@ -111,10 +154,22 @@ mod tests {
             let scales = vector(vec![1.0, 2.0, 1.0], device);
             let mut random = stream(0, "test", &[]);
             let sparse = Sparse::from_rows(rows, 4, device);
-            let svd = TruncatedSvd::of(&sparse, scales, 3, standard_normal(&mut random));
-            assert_close(&vector(svd.values, device), &vector(vec![5.0, 2.0, 0.0], device), 1e-5);
-            let expected = [[0.6, 0.0, 0.0], [0.8, 0.0, 0.0], [0.0; 3], [0.0, 1.0, 0.0]].concat();
-            assert_close(&svd.vectors.abs(), &matrix(expected, [4, 3], device), 1e-5);
+            let dense = [[3.0, 4.0, 0.0, 0.0], [0.0, 0.0, 0.0, 2.0], [0.0; 4]].concat();
+            let dense = matrix(dense, [3, 4], device);
+            for rank in [3, 40] {
+                let padded = |row: &[f32]| [row, &vec![0.0; rank - 2]].concat();
+                let values = vector(padded(&[5.0, 2.0]), device);
+                let vectors =
+                    [[0.6, 0.0], [0.8, 0.0], [0.0, 0.0], [0.0, 1.0]].map(|it| padded(&it));
+                let vectors = matrix(vectors.concat(), [4, rank], device);
+                for svd in [
+                    TruncatedSvd::of(&sparse, scales.clone(), rank, standard_normal(&mut random)),
+                    TruncatedSvd::of_tensor(dense.clone(), rank, standard_normal(&mut random)),
+                ] {
+                    assert_close(&vector(svd.values, device), &values, 1e-5);
+                    assert_close(&svd.vectors.abs(), &vectors, 1e-5);
+                }
+            }
         });
     }
 }

@@ -7,6 +7,8 @@ use crate::to_vec;
 
 /// Queries and keys are taken in tiles of this size, so that no queries-by-keys matrix exists.
 const TILE: [usize; 2] = [256, 2048];
+/// Products that are compared with the leaders at once.
+const RUN: usize = 32;
 
 /// For each row of `queries` `[n, d]`, the `count` rows of `keys` `[m, d]` that have the largest
 /// dot product with it: their numbers and those products, the largest first.
@@ -39,7 +41,6 @@ impl Leaders {
     }
 
     fn offer(&mut self, first: usize, values: &[f32]) {
-        const RUN: usize = 32;
         for (run, start) in values.chunks(RUN).zip((first as u32..).step_by(RUN)) {
             // Most runs hold no leader, and this test has no branch, so it becomes SIMD.
             if run.iter().fold(false, |any, &value| any | (value > self.to_beat)) {
@@ -67,31 +68,48 @@ impl Leaders {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
     use rand::RngExt;
 
     use super::*;
     use crate::matrix;
-    use crate::testing::on_every_path;
+    use crate::testing::{around, cases, on_every_path};
 
-    #[test]
-    fn it_agrees_with_a_full_sort_across_tiles_and_ties() {
+    fn check(queries: usize, keys: usize, count: usize) {
         let mut random = topicspace_run::stream(0, "test", &[]);
-        let keys = Vec::from_iter((0..TILE[1] + 77).map(|_| random.random_range(-99..99) as f32));
-        let queries = [1.0, -2.0].repeat(TILE[0] / 2 + 1);
+        let keys = Vec::from_iter((0..keys).map(|_| random.random_range(-99..99) as f32));
+        let queries = Vec::from_iter([1.0, -2.0, 3.0].into_iter().cycle().take(queries));
         on_every_path(|device| {
-            for count in [0, 1, 40, usize::MAX] {
-                let [left, right] =
-                    [&queries, &keys].map(|it| matrix(it.clone(), [it.len(), 1], device));
-                let found = largest_products(left, right, count);
-                assert_eq!(found.len(), queries.len());
-                for at in [0, queries.len() - 1] {
-                    let mut all =
-                        Vec::from_iter((0..).zip(keys.iter().map(|key| key * queries[at])));
-                    all.sort_by(|a, b| b.1.partial_cmp(&a.1).unwrap());
-                    all.truncate(count);
-                    assert_eq!(found[at], all);
-                }
+            let [left, right] =
+                [&queries, &keys].map(|it| matrix(it.clone(), [it.len(), 1], device));
+            let found = largest_products(left, right, count);
+            assert_eq!(found.len(), queries.len());
+            for at in [0, queries.len() - 1] {
+                let mut all = Vec::from_iter((0..).zip(keys.iter().map(|key| key * queries[at])));
+                all.sort_by(|a, b| b.1.partial_cmp(&a.1).unwrap());
+                all.truncate(count);
+                assert_eq!(found[at], all);
             }
         });
+    }
+
+    #[test]
+    fn any_number_of_leaders_can_be_asked_for() {
+        for count in [0, 1, 40, usize::MAX] {
+            check(TILE[0] + 2, TILE[1] + 77, count);
+        }
+    }
+
+    proptest! {
+        #![proptest_config(cases(24))]
+
+        #[test]
+        fn it_agrees_with_a_full_sort_across_tiles_and_ties(
+            queries in prop_oneof![1..4usize, around(TILE[0])],
+            keys in prop_oneof![around(RUN), around(TILE[1])],
+            count in 1..70usize,
+        ) {
+            check(queries, keys, count);
+        }
     }
 }

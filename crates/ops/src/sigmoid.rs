@@ -40,7 +40,8 @@ mod tests {
             let value = sigmoid(x.clone());
             [x.grad(&weighted_sum(value.clone()).backward()).unwrap(), value]
         };
-        for x in [normal([401, 99], 3.0, 0), normal([3, 7], 200.0, 0)] {
+        let tasks = sizes_around(TASK_VALUES).map(|size| normal([1, size], 3.0, 0));
+        for x in tasks.into_iter().chain([normal([401, 99], 3.0, 0), normal([3, 7], 200.0, 0)]) {
             let expected = run(exact_leaf(&x));
             on_every_path(|device| {
                 run(leaf(&x, device))

@@ -4,6 +4,7 @@ use std::cell::Cell;
 
 use burn::tensor::{DType, Device, Tensor, TensorData};
 use fearless_simd::Level;
+use proptest::strategy::Strategy;
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::Backend;
@@ -18,6 +19,16 @@ pub fn level() -> Level {
 /// A seeded run of a property test.
 pub fn cases(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
+}
+
+/// Sizes that just miss, just fill or just pass one or two blocks of this size.
+pub fn around(block: usize) -> impl Strategy<Value = usize> {
+    proptest::sample::select(sizes_around(block).to_vec())
+}
+
+/// All the sizes of [`around`].
+pub fn sizes_around(block: usize) -> [usize; 6] {
+    [block - 1, block, block + 1, 2 * block - 1, 2 * block, 2 * block + 1]
 }
 
 /// Runs a check on every backend that is built in, and on the CPU with every instruction set.

@@ -29,6 +29,43 @@ fn the_loss_of_a_case_worked_by_hand() {
     assert!((to_vec(negative_sampling_loss(tables, &[passage]))[0] - expected).abs() < 1e-5);
 }
 
+fn check(lengths: &[u32], negatives: usize, width: usize, scale: f32, seed: u64) {
+    let passages: Vec<_> = lengths.iter().map(|&n| passage(n, negatives, seed)).collect();
+    let [input, output] = [0, 1].map(|part| normal([WORDS as usize, width], scale, seed + part));
+    let damping = |with_noise: bool| {
+        let words = passages
+            .iter()
+            .flat_map(|p| p.words.iter().chain(p.noise.iter().filter(|_| with_noise)));
+        let factor =
+            |word| (2.0 / words.clone().filter(|&&other| other == word).count() as f32).min(1.0);
+        matrix((0..WORDS).map(factor).collect(), [WORDS as usize, 1], &Device::flex())
+    };
+    let rates = Rates { input: 0.7, output: 0.2 };
+
+    let exact = Tables { input: exact_leaf(&input), output: exact_leaf(&output) };
+    let loss = negative_sampling_loss(exact.clone(), &passages);
+    let gradients = loss.backward();
+    let descend = |table: &Tensor<2>, rate: f32, damping: Tensor<2>| {
+        let step = table.grad(&gradients).unwrap() * damping.cast(table.dtype());
+        table.clone().inner() - step * rate
+    };
+    let expected = [
+        descend(&exact.input, rates.input, damping(false)),
+        descend(&exact.output, rates.output, damping(true)),
+    ];
+
+    on_every_path(|device| {
+        let [input, output] = [&input, &output].map(|t| Tensor::from_data(t.to_data(), device));
+        let mut trainer = NegativeSampling::new(Tables { input, output }, 2.0);
+        // A first step that changes nothing, so that the second one meets used buffers.
+        let _ = trainer.step(&[passage(50, 2, 0)], Rates { input: 0.0, output: 0.0 });
+        let (found_loss, tables) = (trainer.step(&passages, rates), trainer.tables());
+        assert_close(&found_loss, &loss, 1e-5);
+        assert_close(&tables.input, &expected[0], 1e-4);
+        assert_close(&tables.output, &expected[1], 1e-4);
+    });
+}
+
 proptest! {
     #![proptest_config(cases(12))]
 
@@ -40,36 +77,15 @@ proptest! {
         scale in prop::sample::select(vec![0.01, 0.3, 5.0]),
         seed in 0..1000u64,
     ) {
-        let passages: Vec<_> = lengths.iter().map(|&n| passage(n, negatives, seed)).collect();
-        let [input, output] = [0, 1].map(|part| normal([WORDS as usize, width], scale, seed + part));
-        let damping = |with_noise: bool| {
-            let words = passages.iter().flat_map(|p| p.words.iter().chain(p.noise.iter().filter(|_| with_noise)));
-            let factor = |word| (2.0 / words.clone().filter(|&&other| other == word).count() as f32).min(1.0);
-            matrix((0..WORDS).map(factor).collect(), [WORDS as usize, 1], &Device::flex())
-        };
-        let rates = Rates { input: 0.7, output: 0.2 };
-
-        let exact = Tables { input: exact_leaf(&input), output: exact_leaf(&output) };
-        let loss = negative_sampling_loss(exact.clone(), &passages);
-        let gradients = loss.backward();
-        let descend = |table: &Tensor<2>, rate: f32, damping: Tensor<2>| {
-            let step = table.grad(&gradients).unwrap() * damping.cast(table.dtype());
-            table.clone().inner() - step * rate
-        };
-        let expected = [
-            descend(&exact.input, rates.input, damping(false)),
-            descend(&exact.output, rates.output, damping(true)),
-        ];
-
-        on_every_path(|device| {
-            let [input, output] = [&input, &output].map(|t| Tensor::from_data(t.to_data(), device));
-            let mut trainer = NegativeSampling::new(Tables { input, output }, 2.0);
-            // A first step that changes nothing, so that the second one meets used buffers.
-            let _ = trainer.step(&[passage(50, 2, 0)], Rates { input: 0.0, output: 0.0 });
-            let (found_loss, tables) = (trainer.step(&passages, rates), trainer.tables());
-            assert_close(&found_loss, &loss, 1e-5);
-            assert_close(&tables.input, &expected[0], 1e-4);
-            assert_close(&tables.output, &expected[1], 1e-4);
-        });
+        check(&lengths, negatives, width, scale, seed);
     }
+}
+
+/// Rows are padded to lines of 16 numbers, in blocks of 1, 4, 5 or 7 lines.
+#[test]
+fn the_edges_of_lines_and_blocks() {
+    for width in [1, 4, 5, 7].into_iter().flat_map(|lines| sizes_around(16 * lines)) {
+        check(&[9, 2], 2, width, 0.3, 0);
+    }
+    check(&[300, 129], 5, 300, 0.1, 0);
 }

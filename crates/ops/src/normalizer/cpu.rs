@@ -11,7 +11,7 @@ use crate::simd::rows::Rows;
 use crate::simd::{self, math, vectorized};
 
 /// Words in a tile. Their vectors and weights stay in the first-level cache between both products.
-const TILE: usize = 48;
+pub(super) const TILE: usize = 48;
 /// A word this far below the best one adds nothing, and its products would be subnormal.
 const NEGLIGIBLE: f32 = -50.0;
 

@@ -3,7 +3,7 @@ use burn::tensor::Tensor;
 use super::{Moments, Softmax};
 
 /// The most scores held at once.
-const TILE_SCORES: usize = 1 << 20;
+pub(super) const TILE_SCORES: usize = 1 << 20;
 
 pub(super) fn moments(softmax: &Softmax, with_mean: bool) -> Moments {
     let (mut peaks, mut sums, mut means) = (Vec::new(), Vec::new(), Vec::new());

@@ -1,7 +1,7 @@
 use burn::tensor::{Device, Tensor};
 use proptest::prelude::*;
 
-use super::log_normalizer;
+use super::{cpu, log_normalizer, portable};
 use crate::testing::*;
 use crate::{matrix, to_vec, vector};
 
@@ -51,6 +51,16 @@ proptest! {
     ) {
         check(count, size, width, scale, seed);
     }
+
+    /// A vector has up to 16 lanes, a CPU's panel two vectors, and a GPU's tile 64 rows.
+    #[test]
+    fn they_match_at_the_edges_of_panels_and_tiles(
+        count in prop_oneof![around(16), around(64)],
+        size in prop_oneof![around(cpu::TILE), around(64)],
+        width in prop_oneof![around(4), around(16)],
+    ) {
+        check(count, size, width, 1.0, 0);
+    }
 }
 
 #[test]
@@ -59,6 +69,20 @@ fn the_smallest_case_and_one_of_several_tiles() {
     check(300, 4000, 5, 1.0, 0);
     check(70, 40_000, 3, 1.0, 0);
     check(3, 130, 300, 0.5, 0);
+}
+
+#[test]
+fn the_edges_of_the_portable_tiles() {
+    for size in sizes_around(portable::TILE_SCORES / 128) {
+        check(128, size, 2, 1.0, 0);
+    }
+}
+
+#[test]
+fn the_widths_of_pretrained_vectors() {
+    for width in [384, 768] {
+        check(17, 49, width, 0.2, 0);
+    }
 }
 
 #[test]

@@ -9,9 +9,9 @@ use crate::simd::rows::{self, Rows};
 use crate::simd::vectorized;
 
 /// Entries that are worth a task of their own.
-const TASK_ENTRIES: usize = 1 << 16;
+pub(super) const TASK_ENTRIES: usize = 1 << 16;
 /// The numbers in a stripe of a dense factor, which stays in the cache.
-const STRIPE_VALUES: usize = 1 << 19;
+pub(super) const STRIPE_VALUES: usize = 1 << 19;
 /// Stripes pay if a task has this many entries for each column, and a row as many in each stripe.
 const REUSE: usize = 8;
 

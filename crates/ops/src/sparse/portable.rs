@@ -7,7 +7,7 @@ use crate::host::indices;
 use crate::scatter::add_rows;
 
 /// The most gathered numbers held at once.
-const CHUNK_VALUES: usize = 1 << 22;
+pub(super) const CHUNK_VALUES: usize = 1 << 22;
 
 pub(super) fn dots(pattern: &Pattern, left: Tensor<2>, right: Tensor<2>) -> Tensor<1> {
     let dots = chunks(pattern, &left).map(|(_, rows, columns)| {

@@ -1,7 +1,7 @@
 use burn::tensor::{DType, Device, Tensor};
 use proptest::prelude::*;
 
-use super::Pattern;
+use super::{Pattern, cpu, portable};
 use crate::testing::*;
 use crate::{matrix, to_vec, vector};
 
@@ -100,12 +100,54 @@ proptest! {
         rows[0].push(0);
         check(rows, width, scale);
     }
+
+    /// A GPU sums a row in pieces of 256, and a CPU holds 2, 4 or 7 vectors of up to 16 lanes.
+    #[test]
+    fn they_match_at_the_edges_of_pieces_and_blocks(
+        lengths in prop::collection::vec(prop_oneof![around(8), around(256)], 1..4),
+        width in prop_oneof![around(16), around(32), around(7 * 16), around(384)],
+    ) {
+        check(rows_of(lengths), width, 1.0);
+    }
+}
+
+fn rows_of(lengths: impl IntoIterator<Item = usize>) -> Vec<Vec<u32>> {
+    let row = |length| (0..length).map(|at| (at % COLUMNS) as u32).collect();
+    lengths.into_iter().map(row).collect()
+}
+
+#[test]
+fn the_edges_of_tasks() {
+    for entries in sizes_around(cpu::TASK_ENTRIES) {
+        check(rows_of([entries - 1, 1, 0, 3]), 2, 1.0);
+    }
+}
+
+#[test]
+fn the_edges_of_the_portable_chunks() {
+    let width = 2048;
+    for entries in sizes_around(portable::CHUNK_VALUES / width).into_iter().take(3) {
+        check(rows_of([entries - 5, 5]), width, 1.0);
+    }
+}
+
+#[test]
+fn the_edges_of_stripes() {
+    let width = 512;
+    for columns in sizes_around(cpu::STRIPE_VALUES / width) {
+        // Every fourth column of 140 rows is enough reuse for stripes.
+        let row = |row: u32| (row % 4..columns as u32).step_by(4);
+        let pattern = Pattern::from_rows((0..140).map(row), columns);
+        let values = normal([pattern.entries()], 1.0, 0);
+        let dense = normal([columns, width], 1.0, 1);
+        let found = pattern.matmul(values.clone(), dense.clone());
+        assert_close(&found, &portable::matmul(&pattern, values, dense), 2e-5);
+    }
 }
 
 #[test]
 fn a_matrix_of_several_tasks_with_empty_rows_at_both_ends() {
-    let row = |length: u32| (0..length).map(|at| at % COLUMNS as u32).collect();
-    check([0, 30_000, 70_000, 0, 5, 20_000, 0].map(row).into(), 5, 1.0);
+    check(rows_of([0, 30_000, 70_000, 0, 5, 20_000, 0]), 5, 1.0);
 }
 
 #[test]
