@@ -3,11 +3,11 @@
 use topicspace::Run;
 use topicspace::burn::tensor::Tensor;
 use topicspace::burn::tensor::activation::log_sigmoid;
-use topicspace::mcmc::{Chains, Hmc, Mixing};
+use topicspace::mcmc::{Chains, Hmc, Mixing, NoGradient};
 
 const CHAINS: usize = 4;
 
-fn main() {
+fn main() -> Result<(), NoGradient> {
     let run = Run::default();
     // Made-up doses, and whether each worked (1) or not (-1).
     let doses =
@@ -28,7 +28,7 @@ fn main() {
     let (scale, streams) =
         (start.ones_like(), (0..CHAINS as u64).map(|chain| run.stream("example", &[chain])));
     let mut chains =
-        Chains::new(Box::new(Hmc::for_dim(2)), &log_density, start, scale, streams.collect());
+        Chains::try_new(Box::new(Hmc::for_dim(2)), &log_density, start, scale, streams.collect())?;
     (0..200).for_each(|_| chains.step(&log_density));
     chains.end_warm_up();
     let draws = chains.draw(&log_density, 1000, 1);
@@ -40,4 +40,5 @@ fn main() {
     if let Some(mixing) = Mixing::of(&draws) {
         println!("R-hat {:.3}, ESS {:.0}", mixing.high_r_hat, mixing.worst_ess);
     }
+    Ok(())
 }

@@ -6,7 +6,7 @@ use topicspace::burn::tensor::Tensor;
 use topicspace::cstm::{Batch, Cstm};
 use topicspace::ops::to_vec;
 use topicspace::tmsa::{Autoencoder, Topics};
-use topicspace::{Backend, Model, Run, Settings, WordSpace, burn, demo};
+use topicspace::{Backend, Document, Model, Run, Settings, WordSpace, burn, demo};
 
 #[derive(Module, Debug)]
 struct Stack {
@@ -75,4 +75,42 @@ fn a_model_hands_out_the_module_that_made_its_vectors_and_no_other() {
     assert!(model.autoencoder(&device).unwrap_err().to_string().contains("--words tmsa"));
     let others = model.tokenize(demo::documents(3, 0).into_iter().map(Ok), false).unwrap();
     assert!(model.autoencoder_input(&others, &device).is_err());
+}
+
+fn assert_gives_the_stored_vectors(model: &Model, documents: &[Document]) {
+    let device = Run::default().device;
+    let corpus = model.tokenize(documents.iter().cloned().map(Ok), false).unwrap();
+    let input = model.autoencoder_input(&corpus, &device).unwrap();
+    let rebuilt = model.autoencoder(&device).unwrap().word_vectors(&input);
+    let error = (rebuilt - model.words().vectors().to_tensor(&device)).abs().max();
+    assert!(error.into_scalar::<f32>() < 1e-3);
+}
+
+#[test]
+fn the_autoencoders_input_is_what_it_was_trained_on_or_an_error() {
+    let mut documents = demo::documents(60, 0);
+    documents.insert(3, Document::new("blank", ""));
+    // Some words that occur once are held out whole, and leave the vocabulary.
+    documents[0].text += &String::from_iter((0..30).map(|number| format!(" rare{number}")));
+    let mut settings = Settings { dim: 4, holdout: 0.3, ..Settings::default() };
+    settings.tokens.min_count = 1;
+    let run = Run::default().with_seed(5);
+    let model = topicspace::fit(documents.iter().cloned().map(Ok), &settings, &run).unwrap();
+    assert_gives_the_stored_vectors(&model, &documents);
+
+    let reversed = Vec::from_iter(documents[1].text.split(' ').rev()).join(" ");
+    for text in [reversed, documents[2].text.clone()] {
+        documents[1].text = text;
+        let corpus = model.tokenize(documents.iter().cloned().map(Ok), false).unwrap();
+        assert!(model.autoencoder_input(&corpus, &run.device).is_err());
+    }
+}
+
+#[test]
+fn a_model_of_the_first_release_keeps_the_empty_document_in_its_input() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/format-1-with-blank.model");
+    let texts = ["soup bread soup", "", "goal match goal", "bread soup match"];
+    let documents =
+        Vec::from_iter(texts.iter().zip('1'..).map(|(text, id)| Document::new(id, *text)));
+    assert_gives_the_stored_vectors(&Model::load(path).unwrap(), &documents);
 }

@@ -95,6 +95,27 @@ fn a_document_of_stop_words_keeps_its_row_and_gets_the_prior() {
 }
 
 #[test]
+fn empty_documents_change_no_result() {
+    let settings = Settings { holdout: 0.1, ..small() };
+    let after_a_blank = |it: Document| [Document::new(format!("blank {}", it.record.id), ""), it];
+    let spaced = demo::documents(80, 0).into_iter().flat_map(after_a_blank).map(Ok);
+    let spaced = topicspace::fit(spaced, &settings, &Run::default()).unwrap();
+    let plain = fit(80, &settings, &Run::default());
+    assert!(spaced.words() == plain.words());
+    assert_eq!(spaced.score_topics(None).unwrap(), plain.score_topics(None).unwrap());
+
+    let [ours, theirs] = [&spaced, &plain].map(|model| model.topic_space().unwrap());
+    assert!(ours.shares.rows().skip(1).step_by(2).eq(theirs.shares.rows()));
+    assert_eq!(ours.shares.row(0), [0.125; 8]);
+    for (ours, theirs) in ours.topics.iter().zip(&theirs.topics) {
+        assert_eq!((ours.share, &ours.words), (theirs.share, &theirs.words));
+        assert_eq!(ours.documents, Vec::from_iter(theirs.documents.iter().map(|at| 2 * at + 1)));
+    }
+    let [ours, theirs] = [&spaced, &plain].map(|model| model.document_space().unwrap());
+    assert!(ours.means.rows().skip(1).step_by(2).eq(theirs.means.rows()));
+}
+
+#[test]
 fn degenerate_corpora_give_a_result_or_name_the_setting() {
     assert!(fit_texts(&["two words"], &small()).unwrap_err().to_string().contains("--min-count"));
     for (text, words) in
@@ -177,6 +198,15 @@ fn a_file_of_format_1_still_loads() {
     let predictions =
         classifier.predict(demo::documents(2, 0).into_iter().map(Ok), &Run::default()).unwrap();
     assert_eq!(classifier.classes()[predictions.classes[1]], "football");
+}
+
+#[test]
+fn saving_spares_a_file_of_another_kind() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, "id,text").unwrap();
+    let result = Model::load(FORMAT_1).unwrap().save(&file);
+    assert!(matches!(result, Err(Error::ReplacesOther { .. })));
+    assert_eq!(fs::read(&file).unwrap(), b"id,text");
 }
 
 #[test]

@@ -2,6 +2,8 @@
 
 #![cfg(feature = "cli")]
 
+mod hub;
+mod outputs;
 mod pretrained;
 mod queries;
 mod shell;
@@ -275,10 +277,11 @@ fn bad_input_gets_one_clear_message_and_spares_the_model() {
         ("fit empty.txt -o m", "empty.txt: holds no documents"),
         ("fit bad.jsonl -o m", "bad.jsonl, line 2"),
         ("fit corpus.jsonl --text-column body -o m", "--text-column"),
+        ("fit corpus.jsonl --id-column label -o m", "corpus.jsonl, line 9: the id"),
         ("fit corpus.jsonl --dim 0 -o m", "--dim"),
         ("fit corpus.jsonl --min-count 9999 -o m", "--min-count"),
         ("fit corpus.jsonl --learning-rate NaN -o m", "--learning-rate"),
-        ("embed corpus.jsonl --learning-rate 100 -o m", "--learning-rate"),
+        ("embed corpus.jsonl --learning-rate 100 -o v", "--learning-rate"),
         ("fit corpus.jsonl --learning-rate 100 -o m", "--learning-rate"),
         ("fit corpus.jsonl --topics 41 -o m", "--topics"),
         ("fit corpus.jsonl --negative 3 -o m", "--words cbow"),
@@ -290,7 +293,7 @@ fn bad_input_gets_one_clear_message_and_spares_the_model() {
         ("fit corpus.jsonl --holdout 1 -o m", "--holdout"),
         ("eval m --word-pairs one.txt", "one.txt: no line is two words and a rating"),
         ("eval m --word-pairs pairs.csv", "pairs.csv: line 2 is not"),
-        ("classify train m corpus.jsonl -o m", "is the model"),
+        ("classify train m corpus.jsonl -o m", "m is an input"),
         ("classify train m one.txt -o c", "`label`"),
         ("classify predict m corpus.jsonl", "a topicspace model, not a classifier"),
         ("eval m --held-out corpus.jsonl", "was fitted on"),
@@ -301,7 +304,7 @@ fn bad_input_gets_one_clear_message_and_spares_the_model() {
         ("similar m --text zzzz", "no word that the model knows"),
         ("analogy m soup bread zzzz", "\"zzzz\" is not in the vocabulary"),
         ("fit corpus.jsonl --stop-words one.txt -o one.txt", "is an input"),
-        ("report m -o m", "is the model"),
+        ("report m -o m", "m is an input"),
         ("infer m corpus.jsonl --draws 0", "--draws"),
         ("sample m corpus.jsonl -o d --chains 1000 --draws 1000000", "the limit is 8"),
     ];

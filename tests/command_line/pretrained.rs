@@ -36,6 +36,22 @@ fn pretrained_vectors_are_kept_completed_and_reduced() {
 }
 
 #[test]
+fn the_widest_vectors_give_the_components_that_narrow_ones_do() {
+    let shell = Shell::new(0);
+    shell.write("texts.txt", &"soup bread\ngoal match\n".repeat(5));
+    let rows = ["soup 9 1 0", "bread 8 0 3", "goal 0 7 1", "match 2 9 0"];
+    let [narrow, wide] = [3, 16_384].map(|width| {
+        let padded = rows.map(|row| format!("{row}{}\n", " 0".repeat(width - 3)));
+        shell.write("vectors.txt", &padded.concat());
+        shell.run("fit texts.txt --vectors vectors.txt --dim 2 --no-cstm -o m");
+        shell.run("export m -o out");
+        shell.array("out/word_vectors.npy").1
+    });
+    assert_eq!(wide.len(), 8);
+    assert!(narrow.iter().zip(&wide).all(|(a, b)| (a.abs() - b.abs()).abs() < 1e-3), "{wide:?}");
+}
+
+#[test]
 fn odd_spaces_never_reach_an_exported_word() {
     let shell = Shell::new(0);
     shell.write("odd.txt", &"new\u{a0}york a\u{2028}b c\u{3000}d e\u{85}f\n".repeat(9));

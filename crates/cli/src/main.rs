@@ -4,6 +4,7 @@ mod commands;
 mod flags;
 mod print;
 mod progress;
+mod stop;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -31,12 +32,7 @@ struct Cli {
 fn main() -> ExitCode {
     let Cli { command, global } = Cli::parse();
     let display = progress::Display::install(global.log_level());
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let threads = global.threads.map_or(cores, usize::from);
-    let result = (rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(Into::into))
-        .and_then(|pool| {
-            pool.install(|| command.run(&commands::Context { global, display: &display }))
-        });
+    let result = run(command, &commands::Context { global, display: &display });
     display.clear();
     match result {
         Err(error) if !is_closed_pipe(&error) => {
@@ -45,6 +41,13 @@ fn main() -> ExitCode {
         }
         _ => ExitCode::SUCCESS,
     }
+}
+
+fn run(command: Command, context: &commands::Context) -> anyhow::Result<()> {
+    stop::watch_for_signals()?;
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let threads = context.global.threads.map_or(cores, usize::from);
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build()?.install(|| command.run(context))
 }
 
 /// A reader such as `head` has seen enough.

@@ -12,7 +12,7 @@ const CHUNK_BYTES: usize = 1 << 20;
 /// Distinct tokens with their counts, numbered by first appearance.
 type Tally = IndexMap<String, u64, foldhash::fast::RandomState>;
 
-/// Documents as sequences of word numbers. None is ever dropped: one with no words is empty.
+/// Documents as sequences of word numbers. One with no words is kept, and is empty.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Corpus {
     vocabulary: Vocabulary,
@@ -85,6 +85,16 @@ impl Corpus {
         self.tokens.iter_mut().chain(&mut held).for_each(|tokens| renumber(tokens, &numbers));
         self.vocabulary = vocabulary;
         Ok(Counts::of(&held))
+    }
+
+    /// Leaves out the documents that have no word, and returns the positions of the others.
+    pub fn remove_empty(&mut self) -> Vec<u32> {
+        let is_filled = |&at: &u32| !self.tokens[at as usize].is_empty();
+        let kept = Vec::from_iter((0..self.tokens.len() as u32).filter(is_filled));
+        let mut tokens = self.tokens.iter();
+        self.records.retain(|_| tokens.next().is_some_and(|tokens| !tokens.is_empty()));
+        self.tokens.retain(|tokens| !tokens.is_empty());
+        kept
     }
 
     /// The documents as bags of words.

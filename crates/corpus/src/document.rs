@@ -34,8 +34,24 @@ pub struct Record {
 }
 
 impl Record {
-    /// The label without spaces around it. A blank one is none.
+    /// The label's [`class_name`]. A blank one is none.
     pub fn class(&self) -> Option<&str> {
-        self.label.as_deref().map(str::trim).filter(|label| !label.is_empty())
+        self.label.as_deref().map(class_name).filter(|label| !label.is_empty())
+    }
+}
+
+/// A label without spaces around it, and a whole number without its `.0`: one missing value makes
+/// pandas write a whole column as floats.
+pub fn class_name(label: &str) -> &str {
+    let label = label.trim();
+    match label.split_once('.') {
+        Some((whole, zeros))
+            if whole.parse::<i128>().is_ok()
+                && !zeros.is_empty()
+                && zeros.bytes().all(|it| it == b'0') =>
+        {
+            whole
+        }
+        _ => label,
     }
 }

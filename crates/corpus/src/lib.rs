@@ -11,11 +11,13 @@
 //! ```
 
 mod chunks;
+mod compressed;
 mod cooccurrence;
 mod corpus;
 mod counts;
 mod document;
 mod error;
+mod outputs;
 mod read;
 mod tokenizer;
 mod until_error;
@@ -25,9 +27,10 @@ mod vocabulary;
 pub use chunks::chunks;
 pub use corpus::Corpus;
 pub use counts::Counts;
-pub use document::{Document, Record};
+pub use document::{Document, Record, class_name};
 pub use error::Error;
-pub use read::{Format, ReadSettings, read};
+pub use outputs::OutputKind;
+pub use read::{Format, Quoting, ReadSettings, read};
 pub use tokenizer::{Segmenter, TokenSettings, Tokenizer};
 pub use until_error::until_error;
 pub use vectors::{KnownVectors, read_vectors};

@@ -3,7 +3,8 @@
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
-use crate::read::source::{name, peek, unzipped};
+use crate::compressed::{self, Bytes, peek};
+use crate::read::source::name;
 use crate::{Error, Tokenizer, Vocabulary};
 
 const MOST_DIMENSIONS: usize = 16_384;
@@ -19,7 +20,7 @@ pub struct KnownVectors {
     pub rows: Vec<Option<Vec<f32>>>,
 }
 
-/// Streams a file, which may be gzip, and keeps the vectors of the vocabulary's words.
+/// Streams a file, which may be compressed, and keeps the vectors of the vocabulary's words.
 ///
 /// A word takes the first record that is spelt exactly like it. Failing that, it takes the first
 /// that the tokenizer folds to it, as `Paris` to `paris`.
@@ -29,9 +30,9 @@ pub fn read_vectors(
     tokenizer: &Tokenizer,
 ) -> Result<KnownVectors, Error> {
     let read = || {
-        let mut records = Records::open(unzipped(path.as_ref()).map_err(describe)?)?;
+        let mut records = Records::open(compressed::open(path.as_ref()).map_err(describe)?.0)?;
         let (mut rows, mut exact) = (vec![None; vocabulary.len()], vec![false; vocabulary.len()]);
-        records.for_each(|word, numbers| {
+        let skipped = records.for_each(|word, numbers| {
             let (number, is_exact) = match vocabulary.number(word) {
                 Some(number) => (Some(number), true),
                 None => (vocabulary.number(&tokenizer.normalize(word)), false),
@@ -41,29 +42,54 @@ pub fn read_vectors(
             }
             Ok(())
         })?;
+        if let Some(first) = skipped.first() {
+            tracing::warn!(
+                "warning: {}: skipped the records whose word is not UTF-8: {}, such as record {first}",
+                name(path.as_ref()),
+                skipped.len()
+            );
+        }
         Ok(KnownVectors { dim: records.dim, rows })
     };
     read().map_err(|problem| Error::Input { input: name(path.as_ref()), problem })
 }
 
+/// Whether the bytes start with word2vec's header and records that fit it.
+pub(crate) fn is_word2vec(bytes: Bytes) -> bool {
+    let Ok(mut records) = Records::open(bytes) else { return false };
+    // Any text of another script than Latin would pass for raw floats.
+    let is_text =
+        str::from_utf8(records.bytes.buffer()).err().is_none_or(|it| it.error_len().is_none());
+    if records.count.is_none() || records.binary && is_text {
+        return false;
+    }
+    let is_sound = |(word, numbers): Record| !word.contains(&b' ') && numbers.parse().is_ok();
+    let (sample, mut record) = (records.count.unwrap_or(0).clamp(1, 3), Vec::new());
+    (0..sample).all(|_| records.next(&mut record).is_ok_and(|it| it.is_some_and(is_sound)))
+}
+
 struct Records {
-    bytes: BufReader<Box<dyn Read + Send>>,
+    bytes: BufReader<Bytes>,
     dim: usize,
     /// How many the header promises, if there is one.
     count: Option<u64>,
     binary: bool,
 }
 
+/// A word and its numbers.
+type Record<'a> = (&'a [u8], Numbers<'a>);
+
 /// A record's numbers, which are parsed only if they are wanted.
+#[derive(Clone, Copy)]
 enum Numbers<'a> {
-    Text(&'a str),
+    Text(&'a [u8]),
     Binary(&'a [u8]),
 }
 
 impl Numbers<'_> {
     fn parse(self) -> Result<Vec<f32>, String> {
         let numbers: Option<Vec<f32>> = match self {
-            Self::Text(text) => text.split_ascii_whitespace().map(|it| it.parse().ok()).collect(),
+            Self::Text(text) => fields(text).map(number).collect(),
             Self::Binary(bytes) => {
                 Some(bytes.as_chunks().0.iter().map(|&it| f32::from_le_bytes(it)).collect())
             }
@@ -74,7 +100,7 @@ impl Numbers<'_> {
 }
 
 impl Records {
-    fn open(bytes: Box<dyn Read + Send>) -> Result<Self, String> {
+    fn open(bytes: Bytes) -> Result<Self, String> {
         let (head, bytes) = peek(bytes, LONGEST_RECORD).map_err(describe)?;
         if head.starts_with(&FASTTEXT_MAGIC) {
             return Err("is a whole fastText model; give its .vec file instead".into());
@@ -104,38 +130,39 @@ impl Records {
         Ok(Self { bytes, dim, count: header.map(|(count, _)| count), binary })
     }
 
+    /// Visits each record, and returns the numbers of those that were skipped: word2vec.c cuts a
+    /// long word, even in the middle of a character.
     fn for_each(
         &mut self,
         mut visit: impl FnMut(&str, Numbers) -> Result<(), String>,
-    ) -> Result<(), String> {
-        let (mut record, mut seen) = (Vec::new(), 0);
+    ) -> Result<Vec<u64>, String> {
+        let (mut record, mut skipped) = (Vec::new(), Vec::new());
+        let (mut seen, mut ends_with_unknown) = (0, false);
         loop {
-            let mut next = || {
-                let Some((word, numbers)) = self.next(&mut record)? else { return Ok(false) };
-                visit(word, numbers).map(|()| true)
-            };
-            if !next().map_err(|problem| format!("record {} {problem}", seen + 1))? {
-                break;
+            let number = seen + 1;
+            let failed = |problem| format!("record {number} {problem}");
+            let Some((word, numbers)) = self.next(&mut record).map_err(failed)? else { break };
+            match str::from_utf8(word) {
+                Ok(word) => visit(word, numbers).map_err(failed)?,
+                Err(_) => skipped.push(number),
             }
-            seen += 1;
+            seen = number;
+            ends_with_unknown = word == b"<unk>";
         }
+        // GloVe's header does not count the row that it adds for unknown words.
         match self.count {
-            Some(count) if count != seen => {
+            Some(count) if count != seen && count != seen - u64::from(ends_with_unknown) => {
                 Err(format!("has {seen} records, but its header says {count}"))
             }
-            _ => Ok(()),
+            _ => Ok(skipped),
         }
     }
 
-    fn next<'a>(
-        &mut self,
-        record: &'a mut Vec<u8>,
-    ) -> Result<Option<(&'a str, Numbers<'a>)>, String> {
-        let text = |bytes| str::from_utf8(bytes).map_err(|_| "has a word that is not UTF-8");
+    fn next<'a>(&mut self, record: &'a mut Vec<u8>) -> Result<Option<Record<'a>>, String> {
         if !self.binary {
             while self.read_until(b'\n', record)? && record.trim_ascii().is_empty() {}
             let line = Some(record.trim_ascii_end()).filter(|line| !line.is_empty());
-            return line.map(|line| split_line(text(line)?, self.dim)).transpose();
+            return line.map(|line| split_line(line, self.dim)).transpose();
         }
         if !self.read_until(b' ', record)? && record.trim_ascii().is_empty() {
             return Ok(None);
@@ -143,7 +170,7 @@ impl Records {
         let length = record.len();
         record.resize(length + 4 * self.dim, 0);
         self.bytes.read_exact(&mut record[length..]).map_err(|_| "is cut short")?;
-        Ok(Some((text(record[..length].trim_ascii())?, Numbers::Binary(&record[length..]))))
+        Ok(Some((record[..length].trim_ascii(), Numbers::Binary(&record[length..]))))
     }
 
     /// Fills `record` up to the next `end`, and says whether there was one.
@@ -158,11 +185,12 @@ impl Records {
 }
 
 /// The last `dim` fields are the numbers, since a few of GloVe's words hold spaces.
-fn split_line(line: &str, dim: usize) -> Result<(&str, Numbers<'_>), String> {
-    let mut fields = line.split_ascii_whitespace();
-    let found = fields.clone().count().saturating_sub(!line.starts_with([' ', '\t']) as usize);
+fn split_line(line: &[u8], dim: usize) -> Result<Record<'_>, String> {
+    let mut fields = fields(line);
+    let has_word = !matches!(line, [b' ' | b'\t', ..]);
+    let found = fields.clone().count().saturating_sub(usize::from(has_word));
     let first = fields.nth_back(dim - 1).filter(|_| found >= dim);
-    let is_number = |field: &str| field.parse::<f32>().is_ok();
+    let is_number = |field| number(field).is_some();
     match first {
         Some(first) if found == dim || !fields.skip(1).all(is_number) => {
             let (word, numbers) = line.split_at(first.as_ptr().addr() - line.as_ptr().addr());
@@ -172,12 +200,19 @@ fn split_line(line: &str, dim: usize) -> Result<(&str, Numbers<'_>), String> {
     }
 }
 
+fn fields(line: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> + Clone {
+    line.split(u8::is_ascii_whitespace).filter(|field| !field.is_empty())
+}
+
+fn number(field: &[u8]) -> Option<f32> {
+    str::from_utf8(field).ok()?.parse().ok()
+}
+
 /// Whether what follows the first word is raw floats, which nearly never pass for printed ones.
 fn is_binary(records: &[u8], dim: usize) -> bool {
     let numbers = records.iter().skip_while(|&&byte| byte != b' ').take(4 * dim + 1);
     let line = records.split(|&byte| byte == b'\n').next().unwrap_or_default();
-    let is_text_line =
-        split_line(&String::from_utf8_lossy(line), dim).is_ok_and(|(_, it)| it.parse().is_ok());
+    let is_text_line = split_line(line, dim).is_ok_and(|(_, it)| it.parse().is_ok());
     !is_text_line
         && !numbers.into_iter().all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace())
 }

@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 use topicspace_corpus::{
-    Document, ReadSettings, TokenSettings, Tokenizer, Vocabulary, read, read_vectors,
+    Document, Quoting, ReadSettings, TokenSettings, Tokenizer, Vocabulary, read, read_vectors,
 };
 
 fn table(documents: &[Document], separator: u8) -> Vec<u8> {
@@ -37,9 +37,17 @@ proptest! {
         let documents = Vec::from_iter(texts.into_iter().zip('a'..).map(|(text, id)| Document::new(id, text)));
         let lines = documents.iter().map(|it| serde_json::to_string(it).unwrap() + "\n");
         let folder = tempfile::tempdir().unwrap();
-        let read = |name: &str, bytes: &[u8]| {
+        let read_as = |quoting, name: &str, bytes: &[u8]| {
             fs::write(folder.path().join(name), bytes).unwrap();
-            read(&[folder.path().join(name)], &ReadSettings::default()).collect::<Result<Vec<_>, _>>()
+            let settings = ReadSettings { quoting, ..ReadSettings::default() };
+            read(&[folder.path().join(name)], &settings).collect::<Result<Vec<_>, _>>()
+        };
+        let read = |name: &str, bytes: &[u8]| match read_as(None, name, bytes) {
+            // A TSV may ask which reading is meant, but never gives the wrong one.
+            Err(error) if name == "a.tsv" && error.to_string().contains("or --quoting csv") => {
+                read_as(Some(Quoting::Csv), name, bytes)
+            }
+            result => result,
         };
         for (name, bytes) in [
             ("a.csv", table(&documents, b',')),
@@ -51,8 +59,10 @@ proptest! {
             prop_assert_eq!(&read(name, &bytes).unwrap(), &documents);
             prop_assert!(read(name, &damaged(bytes, &edits)).err().is_none_or(|it| it.to_string().contains(name)));
         }
-        let parquet = damaged(include_bytes!("fixtures/snappy.parquet").into(), &edits);
-        prop_assert!(read("a.parquet", &parquet).err().is_none_or(|it| it.to_string().contains("a.parquet")));
+        for name in ["snappy.parquet", "answers.xlsx", "one-table.zip", "two-streams.csv.xz"] {
+            let bytes = fs::read(format!("{}/tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+            prop_assert!(read(name, &damaged(bytes, &edits)).err().is_none_or(|it| it.to_string().contains(name)));
+        }
     }
 
     #[test]

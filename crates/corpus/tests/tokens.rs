@@ -158,3 +158,27 @@ fn turkish_capitals_fold_to_their_own_letters_and_numbers_can_be_kept() {
     let corpus = Corpus::build([Ok(document)], &settings).unwrap();
     assert_eq!(Vec::from_iter(corpus.vocabulary().words()), ["istanbul", "ırmak", "1453"]);
 }
+
+#[test]
+fn a_dictionarys_words_are_normalised_as_the_text_is() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in [
+        ("words.csv", "Ｘ線,0,0,1,名詞,一般\nｉｔ,0,0,1,名詞,一般\nｅｍ,0,0,1,名詞,一般\n"),
+        ("matrix.def", "1 1\n0 0 0\n"),
+        (
+            "char.def",
+            "DEFAULT 0 1 0\nSPACE 0 1 0\nALPHA 1 1 0\n0x0020 SPACE\n0x0041..0x007A ALPHA\n",
+        ),
+        ("unk.def", "DEFAULT,0,0,99,記号\nSPACE,0,0,99,記号\nALPHA,0,0,99,名詞\n"),
+    ] {
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
+    for (lowercase, expected) in [(true, "x線"), (false, "X線")] {
+        let dictionary = Some(folder.path().into());
+        let settings =
+            TokenSettings { dictionary, lowercase, min_count: 1, ..TokenSettings::default() };
+        let corpus = build(&["Ｘ線 X線 item"], &settings).unwrap();
+        assert_eq!(Vec::from_iter(corpus.vocabulary().words()), [expected, "item"]);
+        assert_eq!(corpus.tokens(), [[0, 0, 1]]);
+    }
+}

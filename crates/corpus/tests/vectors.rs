@@ -47,20 +47,31 @@ fn every_format_gives_the_same_vectors_and_the_exact_spelling_wins() {
 }
 
 #[test]
+fn a_word_cut_in_mid_character_is_skipped_and_gloves_unknown_row_is_not_counted() {
+    let files: [&[u8]; 3] = [
+        b"2 1\ncaf\xc3 2\nat 1\n",
+        b"2 1\ncaf\xc3 \0\0\0\x40\nat \0\0\x80\x3f\n",
+        b"1 1\nat 1\n<unk> 2\n",
+    ];
+    for bytes in files {
+        assert_eq!(read(bytes), Ok(vec![Some(vec![1.0]), None, None]));
+    }
+}
+
+#[test]
 fn bad_files_name_the_record_and_the_cause() {
     let (whole, endless) = (binary("\n"), format!("at 1\n{}", "a".repeat(2 << 20)));
-    let cases: [(&[u8], &str); 13] = [
+    let cases: [(&[u8], &str); 12] = [
         (b"", "holds no vectors"),
         (b"some other text", "not a word2vec, GloVe or .vec file"),
         (b"\xba\x16\x4f\x2f\x0c\0\0\0", "fastText model; give its .vec"),
-        (b"2 1\nat 1\ncaf\xc3 2\n", "record 2 has a word that is not UTF-8"),
-        (b"1 1\ncaf\xc3 \0\0\x80\x3f", "record 1 has a word that is not UTF-8"),
         (&whole[..whole.len() - 3], "record 5 is cut short"),
         (b"at 1 2\nparis 1\n", "record 2 has 1 numbers instead of 2"),
         (b"at 1 2\nparis 1 2 3\n", "record 2 has 3 numbers instead of 2"),
         (b"1 2\nat 0,5 0,25\n", "record 1 holds something that is not a number"),
         (b"at 1 NaN\n", "record 1 holds something that is not a number"),
         (b"99999999999 2\nat 1 2\n", "has 1 records, but its header says 99999999999"),
+        (b"1 1\nat 1\nparis 2\n", "has 2 records, but its header says 1"),
         (b"1 99999999999\nat 1 2\n", "the limit is 1 to 16384"),
         (endless.as_bytes(), "record 2 is over the limit"),
     ];

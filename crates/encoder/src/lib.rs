@@ -5,6 +5,7 @@ mod hub;
 mod passages;
 mod pooling;
 mod pretrained;
+mod proxy;
 
 pub use bert::{Bert, BertConfig};
 pub use pretrained::Encoder;

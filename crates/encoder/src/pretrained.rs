@@ -1,13 +1,15 @@
 //! Loading a model that Hugging Face's `transformers` saved.
 
 use std::fmt::Display;
+use std::path::Path;
 
-use burn::module::{Module, ModuleMapper, Param};
-use burn::store::{ModuleSnapshot, PyTorchToBurnAdapter, SafetensorsStore};
+use burn::store::{
+    FloatCastAdapter, ModuleAdapter, ModuleSnapshot, PyTorchToBurnAdapter, SafetensorsStore,
+};
 use burn::tensor::{DType, Device, Int, Tensor, TensorData};
 use tokenizers::{EncodeOptions, Tokenizer};
 
-use crate::hub::locate;
+use crate::hub::Files;
 use crate::{Bert, BertConfig, Error};
 
 const FAMILY: [&str; 4] = ["bert", "distilbert", "roberta", "xlm-roberta"];
@@ -49,20 +51,14 @@ impl Encoder {
     /// the model of that name on the Hugging Face Hub.
     pub fn load(name: &str, device: &Device) -> Result<Self, Error> {
         let load = || {
-            let config = read_config(name)?;
-            let tokenizer = tokenizers::from_file(locate(name, "tokenizer.json")?)
-                .map_err(in_file("tokenizer.json"))?;
+            let files = Files::of(name)?;
+            let config = check_config(files.read("config.json", read_json)?)?;
+            let tokenizer = files.read("tokenizer.json", |path| tokenizers::from_file(path))?;
             if tokenizer.get_vocab(true).any(|(_, id)| id as usize >= config.vocab_size) {
                 return Err("its tokenizer has more tokens than its model".into());
             }
-            let mut store = SafetensorsStore::from_file(locate(name, "model.safetensors")?)
-                .with_from_adapter(PyTorchToBurnAdapter);
-            store = RENAMINGS
-                .iter()
-                .fold(store, |store, &(from, to)| store.with_key_remapping(from, to));
-            let mut model = config.init(device);
-            model.load_from(&mut store).map_err(in_file("model.safetensors"))?;
-            let model = model.map(&mut ToSinglePrecision);
+            let model =
+                files.read("model.safetensors", |path| read_weights(path, &config, device))?;
             Ok(Self { model, config, name: name.into(), tokenizer, device: device.clone() })
         };
         load().map_err(|problem| Error { name: name.into(), problem })
@@ -107,18 +103,26 @@ impl Encoder {
     }
 }
 
-/// Some models are saved in half precision.
-struct ToSinglePrecision;
-
-impl ModuleMapper for ToSinglePrecision {
-    fn map_float<const D: usize>(&mut self, param: Param<Tensor<D>>) -> Param<Tensor<D>> {
-        param.map(|tensor| tensor.cast(DType::F32))
+fn read_weights(
+    path: &Path,
+    config: &BertConfig,
+    device: &Device,
+) -> Result<Bert, impl Display + use<>> {
+    // Half precision is widened on the host, since not every backend can hold it.
+    let adapter = PyTorchToBurnAdapter.chain(FloatCastAdapter::to(DType::F32));
+    let mut store = SafetensorsStore::from_file(path).with_from_adapter(adapter);
+    for (from, to) in RENAMINGS {
+        store = store.with_key_remapping(from, to);
     }
+    let mut model = config.init(device);
+    model.load_from(&mut store).map(|_| model)
 }
 
-fn read_config(name: &str) -> Result<BertConfig, String> {
-    let json = std::fs::read(locate(name, "config.json")?).map_err(in_file("config.json"))?;
-    let json: serde_json::Value = serde_json::from_slice(&json).map_err(in_file("config.json"))?;
+fn read_json(path: &Path) -> std::io::Result<serde_json::Value> {
+    Ok(serde_json::from_slice(&std::fs::read(path)?)?)
+}
+
+fn check_config(json: serde_json::Value) -> Result<BertConfig, String> {
     if !FAMILY.iter().any(|kind| json["model_type"] == *kind) {
         return Err(format!(
             "its model_type is {}, and must be one of {FAMILY:?}",
@@ -145,6 +149,6 @@ fn read_config(name: &str) -> Result<BertConfig, String> {
     is_usual.then_some(config).ok_or("it must have GELU, absolute positions and whole heads".into())
 }
 
-fn in_file<E: Display>(file: &str) -> impl Fn(E) -> String {
+pub(crate) fn in_file<E: Display>(file: &str) -> impl Fn(E) -> String {
     move |error| format!("{file}: {:.200}", error.to_string())
 }

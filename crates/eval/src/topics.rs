@@ -3,7 +3,7 @@ use std::collections::{HashMap, HashSet};
 use topicspace_corpus::Counts;
 
 /// Each topic's mean normalised pointwise mutual information over the pairs of its words, by their
-/// occurrence in whole documents of `reference`.
+/// occurrence in whole documents of `reference`. Those with no word do not count.
 ///
 /// A pair that never occurs together scores -1, and so does any pair with a word that the reference
 /// lacks. A pair that is in every document scores 0, as does a topic of one word.
@@ -15,7 +15,8 @@ pub fn coherences(topics: &[&[u32]], reference: &Counts) -> Vec<f64> {
             places.get_mut(word).into_iter().for_each(|places| places.push(document))
         });
     }
-    let share = |documents: usize| documents as f64 / reference.documents().max(1) as f64;
+    let filled = (0..reference.documents()).filter(|&at| !reference.words(at).is_empty()).count();
+    let share = |documents: usize| documents as f64 / filled.max(1) as f64;
     let of_pair = |a: &Vec<usize>, b: &Vec<usize>| {
         let both = share(a.iter().filter(|document| b.binary_search(document).is_ok()).count());
         if both == 0.0 || both == 1.0 {

@@ -5,7 +5,7 @@ use topicspace_ops::to_vec;
 use topicspace_run::Random;
 
 use crate::state::column;
-use crate::{Draws, Kernel, LogDensity, Move, State, StepSize, Tally};
+use crate::{Draws, Kernel, LogDensity, Move, NoGradient, State, StepSize, Tally};
 
 /// A proposal that loses this much log density, or is not a number, has diverged.
 const DIVERGENCE: f32 = 1000.0;
@@ -54,6 +54,25 @@ impl SavedChains {
 impl Chains {
     /// Chains that start at the rows of `start` `[n, d]`, each with one of the `streams`.
     /// `scale` `[n, d]` preconditions them: it is each coordinate's rough standard deviation.
+    ///
+    /// It fails if the kernel needs a gradient that autodiff cannot take of this target.
+    pub fn try_new(
+        kernel: Box<dyn Kernel>,
+        target: &dyn LogDensity,
+        start: Tensor<2>,
+        scale: Tensor<2>,
+        streams: Vec<Random>,
+    ) -> Result<Self, NoGradient> {
+        if kernel.needs_gradient() {
+            State::try_with_gradient_at(target, start.clone())?;
+        }
+        Ok(Self::new(kernel, target, start, scale, streams))
+    }
+
+    /// The same, for a target that is known to suit the kernel.
+    ///
+    /// # Panics
+    /// Where [`try_new`](Self::try_new) fails.
     pub fn new(
         kernel: Box<dyn Kernel>,
         target: &dyn LogDensity,

@@ -41,6 +41,10 @@ impl Kernel for Hmc {
         State::with_gradient_at(target, position)
     }
 
+    fn needs_gradient(&self) -> bool {
+        true
+    }
+
     /// What is tuned is the length of the whole path.
     fn step_size(&self, _: usize) -> StepSize {
         StepSize::adaptive(self.length, self.length, self.target_acceptance)

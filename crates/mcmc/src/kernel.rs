@@ -9,6 +9,11 @@ pub trait Kernel: Send + Sync {
     /// Evaluates as much of the target as the kernel needs.
     fn state(&self, target: &dyn LogDensity, position: Tensor<2>) -> State;
 
+    /// Whether that includes the gradient.
+    fn needs_gradient(&self) -> bool {
+        false
+    }
+
     /// The step size that a chain in `dim` dimensions starts with.
     fn step_size(&self, dim: usize) -> StepSize;
 

@@ -13,7 +13,7 @@
 //! let start = Tensor::zeros([4, 2], &Device::flex());
 //! let streams = (0..4).map(|chain| topicspace_run::stream(0, "example", &[chain])).collect();
 //! let kernel = Box::new(Hmc::for_dim(2));
-//! let mut chains = Chains::new(kernel, &target, start.clone(), start.ones_like(), streams);
+//! let mut chains = Chains::try_new(kernel, &target, start.clone(), start.ones_like(), streams)?;
 //! (0..50).for_each(|_| chains.step(&target));
 //! chains.end_warm_up();
 //! let mut moments = Moments::new(&chains);
@@ -23,6 +23,7 @@
 //! }
 //! let (mean, _sd) = moments.mean_and_sd();
 //! assert!((mean - 3.0).abs().max().into_scalar::<f32>() < 0.1);
+//! # Ok::<(), topicspace_mcmc::NoGradient>(())
 //! ```
 
 mod chains;
@@ -47,6 +48,6 @@ pub use mode::find_mode;
 pub use moments::{Moments, SavedMoments};
 pub use positive_walk::PositiveWalk;
 pub use random_walk::RandomWalk;
-pub use state::{LogDensity, State};
+pub use state::{LogDensity, NoGradient, State};
 pub use step_size::StepSize;
 pub use tally::Tally;

@@ -6,6 +6,9 @@ use crate::{LogDensity, State};
 ///
 /// These are Newton steps under the diagonal Hessian `scale⁻²`. Their length is damped by the
 /// curvature that the last step met (Barzilai and Borwein), and a step that goes down is undone.
+///
+/// # Panics
+/// If the target has [`NoGradient`](crate::NoGradient).
 pub fn find_mode(
     target: &dyn LogDensity,
     start: Tensor<2>,

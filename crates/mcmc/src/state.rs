@@ -14,6 +14,14 @@ impl<F: Fn(Tensor<2>) -> Tensor<1>> LogDensity for F {
     }
 }
 
+/// Autodiff found no path from the positions to the log density.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "the log density has no gradient; compute it from the positions by tensor operations, \
+     without detaching them or reading them to the host, or else use RandomWalk"
+)]
+pub struct NoGradient;
+
 /// Where the chains are, and what the target says there.
 #[derive(Debug, Clone)]
 pub struct State {
@@ -32,14 +40,26 @@ impl State {
     }
 
     /// Evaluates the target and, by autodiff, its gradient.
+    ///
+    /// # Panics
+    /// Where [`try_with_gradient_at`](Self::try_with_gradient_at) fails.
     pub fn with_gradient_at(target: &dyn LogDensity, position: Tensor<2>) -> Self {
+        Self::try_with_gradient_at(target, position).unwrap_or_else(|error| panic!("{error}"))
+    }
+
+    /// The same, but a target that autodiff cannot follow is an error.
+    pub fn try_with_gradient_at(
+        target: &dyn LogDensity,
+        position: Tensor<2>,
+    ) -> Result<Self, NoGradient> {
         let leaf = position.clone().autodiff().require_grad();
         let log_density = target.log_density(leaf.clone());
+        if !log_density.is_tracked() {
+            return Err(NoGradient);
+        }
         // Rows are independent, so the gradient of their sum holds each row's own.
-        let gradient =
-            log_density.is_tracked().then(|| leaf.grad(&log_density.clone().sum().backward()));
-        let gradient = gradient.flatten().unwrap_or_else(|| position.zeros_like());
-        Self { position, log_density: log_density.without_autodiff(), gradient: Some(gradient) }
+        let gradient = leaf.grad(&log_density.clone().sum().backward()).ok_or(NoGradient)?;
+        Ok(Self { position, log_density: log_density.without_autodiff(), gradient: Some(gradient) })
     }
 
     /// The gradient, evaluated now if the state does not hold it.

@@ -1,7 +1,9 @@
 //! The samplers on targets whose moments are known.
 
 use burn::tensor::{Device, Tensor};
-use topicspace_mcmc::{Chains, Hmc, Kernel, LogDensity, Moments, RandomWalk, State, find_mode};
+use topicspace_mcmc::{
+    Chains, Hmc, Kernel, LogDensity, Moments, NoGradient, RandomWalk, State, find_mode,
+};
 use topicspace_ops::{matrix, to_vec};
 use topicspace_run::stream;
 
@@ -151,4 +153,25 @@ fn the_mode_is_found_under_a_poor_scale() {
         let mode = to_vec(find_mode(&normal, row([0.0; 2]), &row(scale), 20));
         assert!((mode[0] - MEAN[0]).abs() < 0.02 && (mode[1] - MEAN[1]).abs() < 0.1, "{mode:?}");
     }
+}
+
+#[test]
+fn a_density_that_autodiff_cannot_follow_is_an_error_for_hmc_alone() {
+    let on_host = |x: Tensor<2>| normal(matrix(to_vec(x.clone()), x.dims(), &Device::flex()));
+    let detached = |x: Tensor<2>| x.detach().square().sum_dim(1).squeeze_dim(1);
+    for target in [&on_host as &dyn LogDensity, &detached] {
+        let start = |kernel| {
+            let streams = vec![stream(0, "test", &[])];
+            Chains::try_new(kernel, target, row(MEAN), row(SD), streams).err()
+        };
+        assert_eq!(start(Box::new(Hmc::for_dim(2))), Some(NoGradient));
+        assert_eq!(start(Box::new(RandomWalk::default())), None);
+    }
+}
+
+#[test]
+#[should_panic = "the log density has no gradient"]
+fn such_a_density_never_passes_for_a_flat_one() {
+    let on_host = |x: Tensor<2>| normal(matrix(to_vec(x.clone()), x.dims(), &Device::flex()));
+    chains(Box::new(Hmc::for_dim(2)), &on_host, SD);
 }

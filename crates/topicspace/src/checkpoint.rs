@@ -10,7 +10,9 @@ use topicspace_corpus::Corpus;
 use topicspace_run::{Run, Snapshots};
 
 use crate::curves::Recorder;
-use crate::file::{TEMPORARY_PREFIX, load_snapshot, save_snapshot};
+use crate::file::{load_snapshot, save_snapshot};
+use crate::fit::training;
+use crate::output::TEMPORARY_PREFIX;
 use crate::{Error, Result, Settings, WordSpace, create_folder, write_atomically};
 
 const IDENTITY: &str = "identity.json";
@@ -175,10 +177,7 @@ fn identity(corpus: &Corpus, settings: &Settings, run: &Run) -> Value {
     let mut hasher = crc32fast::Hasher::new();
     hasher
         .update(&serde_json::to_vec(&(corpus.records(), corpus.vocabulary())).unwrap_or_default());
-    for tokens in corpus.tokens() {
-        hasher.update(&tokens.len().to_le_bytes());
-        hasher.update(bytemuck::cast_slice(tokens));
-    }
+    hasher.update(&training::checksum(corpus).to_le_bytes());
     let source = match &settings.words {
         WordSpace::Vectors(file) => stamp(file),
         WordSpace::Encoder(folder) => stamp(&Path::new(folder).join("model.safetensors")),

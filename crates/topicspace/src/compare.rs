@@ -13,7 +13,8 @@ use topicspace_mcmc::{Diagnostics, Draws, Mixing, Tally};
 use topicspace_run::{Run, check};
 
 use crate::evaluate::held_out;
-use crate::{Error, Model, Purpose, Result, advice, create_folder, save_draws, write_atomically};
+use crate::export::write_npy;
+use crate::{Error, Model, OutputFolder, OutputKind, Purpose, Result, advice};
 
 /// The most points of a trace or an autocorrelation that are kept for plotting.
 const PLOTTED: usize = 500;
@@ -204,20 +205,32 @@ impl Outcome {
 }
 
 impl Comparison {
-    /// Writes `compare.json`, `compare.html`, and each sampler's draws as a NumPy array.
+    /// The files that [`save`](Self::save) writes: the figures, the page, and each sampler's draws.
+    pub const FILES: [(&str, OutputKind); 5] = [
+        ("compare.json", OutputKind::Results),
+        ("compare.html", OutputKind::Page),
+        ("plain-mh.npy", OutputKind::Array),
+        ("tuned-mh.npy", OutputKind::Array),
+        ("hmc.npy", OutputKind::Array),
+    ];
+
+    /// Writes the [`FILES`](Self::FILES) into a folder, all or none.
     pub fn save(&self, folder: impl AsRef<Path>) -> Result<()> {
-        let folder = folder.as_ref();
-        create_folder(folder)?;
-        for outcome in &self.samplers {
-            save_draws(
-                &outcome.draws,
-                folder.join(outcome.name.to_lowercase().replace(' ', "-") + ".npy"),
-            )?;
+        let [figures, page, draws @ ..] = Self::FILES;
+        let html = topicspace_report::comparison(self).map_err(Error::Page)?;
+        let mut folder = OutputFolder::new(folder)?;
+        folder.write(figures.0, figures.1, |out| Ok(serde_json::to_writer(out, self)?))?;
+        folder.write(page.0, page.1, |out| out.write_all(html.as_bytes()))?;
+        for (name, kind) in draws {
+            let is_its_file =
+                |it: &&Outcome| name == it.name.to_lowercase().replace(' ', "-") + ".npy";
+            match self.samplers.iter().find(is_its_file) {
+                Some(Outcome { draws, .. }) => {
+                    folder.write(name, kind, |out| write_npy(out, &draws.shape, &draws.values))?;
+                }
+                None => folder.remove(name, kind)?,
+            }
         }
-        write_atomically(&folder.join("compare.json"), |out| {
-            Ok(serde_json::to_writer(out, self)?)
-        })?;
-        let page = topicspace_report::comparison(self).map_err(Error::Page)?;
-        write_atomically(&folder.join("compare.html"), |out| out.write_all(page.as_bytes()))
+        folder.commit()
     }
 }

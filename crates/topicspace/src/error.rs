@@ -43,6 +43,15 @@ pub enum Error {
     #[error("cannot write {}: {cause}", path.display())]
     Write { path: PathBuf, cause: std::io::Error },
 
+    #[error("{} is an input; choose another name for the output", path.display())]
+    ReplacesInput { path: PathBuf },
+
+    #[error(
+        "{} exists and is not {kind}; choose another name for the output, or remove it",
+        path.display()
+    )]
+    ReplacesOther { path: PathBuf, kind: crate::OutputKind },
+
     #[error("{} is not a topicspace model", path.display())]
     NotAModel { path: PathBuf },
 

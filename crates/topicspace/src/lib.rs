@@ -38,6 +38,7 @@ mod lookup;
 mod matrix;
 mod model;
 mod modules;
+mod output;
 mod report;
 mod settings;
 mod similar;
@@ -62,15 +63,19 @@ pub use curves::Curve;
 pub use error::{Error, Result};
 pub use evaluate::{Evaluation, FeatureScore, TopicScores};
 pub use export::save_draws;
-pub use file::{FORMAT_VERSION, check_writable, create_folder, write_atomically};
+pub use file::FORMAT_VERSION;
 pub use fit::{Coverage, embed, fit, fit_resumably};
 pub use infer::{InferSettings, Inferred};
 pub use keywords::{Keyword, Keywords};
 pub use matrix::Matrix;
 pub use model::{DocumentSpace, Model, SamplingSummary, WordVectors};
+pub use output::{
+    OutputFolder, abandon_outputs, check_output, check_writable, create_folder, is_standard_output,
+    is_stream, write_atomically,
+};
 pub use settings::{Settings, WordSpace};
 pub use similar::{Match, Query};
 pub use topics::TopicSpace;
-pub use topicspace_corpus::Document;
+pub use topicspace_corpus::{Document, OutputKind};
 pub use topicspace_ops::Backend;
 pub use topicspace_run::{InvalidSetting, Progress, Random, Run, Snapshots};

@@ -28,6 +28,16 @@ impl Matrix {
             .ok_or(Error::NotFinite { what, advice })
     }
 
+    /// A taller matrix that has these rows at `positions`, and `fill` elsewhere.
+    pub(crate) fn spread(&self, positions: &[u32], height: usize, fill: f32) -> Self {
+        let width = self.shape[1];
+        let mut values = vec![fill; height * width];
+        for (&position, row) in positions.iter().zip(self.rows()) {
+            values[position as usize * width..][..width].copy_from_slice(row);
+        }
+        Self { shape: [height, width], values }
+    }
+
     /// A copy on a device.
     pub fn to_tensor(&self, device: &Device) -> Tensor<2> {
         topicspace_ops::matrix(self.values.clone(), self.shape, device)

@@ -74,6 +74,8 @@ pub struct Model {
     pub(crate) topic_space: Option<TopicSpace>,
     pub(crate) document_space: Option<DocumentSpace>,
     pub(crate) curves: Vec<Curve>,
+    /// Of the tokens that were learned from. A model without one learned from its empty documents too.
+    pub(crate) tokens_checksum: Option<u32>,
 }
 
 impl Model {

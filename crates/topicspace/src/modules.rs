@@ -10,7 +10,7 @@ use topicspace_corpus::Corpus;
 use topicspace_run::Run;
 use topicspace_tmsa::{Autoencoder, Decoder, DecoderKind, Input};
 
-use crate::fit::finite_words;
+use crate::fit::{finite_words, training};
 use crate::{Error, Matrix, Model, Result};
 
 const OUTPUT_VECTORS: &str = "output_vectors";
@@ -83,14 +83,24 @@ impl Model {
 
     /// What the autoencoder reads of each word. It is several times the size of a model, so it is
     /// built again from the fitted documents, which [`tokenize`](Self::tokenize) has read.
+    /// Any other text is an error.
     pub fn autoencoder_input(&self, fitted: &Corpus, device: &Device) -> Result<Input> {
         self.check_vocabulary(fitted)?;
-        let [given, known] =
-            [fitted.records(), &self.records].map(|records| records.iter().map(|it| &it.id));
-        if given.ne(known) {
-            return Err(Error::NotFitted("such documents; give the fitted ones, in their order"));
-        }
         let run = Run::on(device.clone()).with_seed(self.seed);
-        Ok(Input::new(fitted, &self.counts, &self.settings.autoencoder, &run))
+        let mut corpus = fitted.clone();
+        if self.held_out.is_some() {
+            training::hold_out(&mut corpus, self.settings.holdout, &run);
+        }
+        let is_in_order = self.tokens_checksum.is_none_or(|it| it == training::checksum(&corpus));
+        if !is_in_order || corpus.counts() != self.counts {
+            return Err(Error::NotFitted(match (&self.held_out, self.tokens_checksum) {
+                (Some(_), None) => "record of which tokens it held out; fit it again",
+                _ => "such documents; give the fitted ones, in their order",
+            }));
+        }
+        if self.tokens_checksum.is_some() {
+            corpus.remove_empty();
+        }
+        Ok(Input::new(&corpus, &corpus.counts(), &self.settings.autoencoder, &run))
     }
 }

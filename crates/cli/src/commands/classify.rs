@@ -5,10 +5,10 @@ use anyhow::{Result, ensure};
 use clap::Subcommand;
 use serde_json::{Value, json};
 use topicspace::eval::Scores;
-use topicspace::{Classifier, Model, Predictions, Trained};
+use topicspace::{Classifier, Model, OutputKind, Predictions, Trained};
 
 use super::Context;
-use crate::flags::{InputFlags, spare};
+use crate::flags::InputFlags;
 use crate::print;
 
 #[derive(Subcommand)]
@@ -54,14 +54,14 @@ impl Classify {
 }
 
 fn train(model: &Path, input: &InputFlags, output: &Path, context: &Context) -> Result<()> {
-    spare(model, "the model", output)?;
-    input.check_output(output)?;
+    let inputs = Vec::from_iter(input.files().chain([model]));
+    topicspace::check_output(output, OutputKind::Classifier, &inputs)?;
     let Trained { classifier, validation, examples, skipped, .. } =
         Model::load(model)?.train_classifier(input.documents(), &context.run()?)?;
     context.display.clear();
     classifier.save(output)?;
     let json = json!({ "examples": examples, "skipped": skipped, "classes": classifier.classes(), "validation": validation });
-    context.show(json, || {
+    context.show_beside(output, json, || {
         print::line(format_args!(
             "Learned from {examples} documents; {skipped} had no label or another split."
         ))?;

@@ -40,7 +40,7 @@ impl Compare {
         set(&mut settings.chains, self.chains);
         set(&mut settings.documents, self.documents);
         set(&mut settings.holdout, self.holdout);
-        let (model, corpus) = self.input.read(&self.output, "compare.json")?;
+        let (model, corpus) = self.input.read(&self.output, &Comparison::FILES)?;
         let comparison = model.compare(corpus, &settings, &context.run()?)?;
         comparison.save(&self.output)?;
         context.show(&comparison, || {

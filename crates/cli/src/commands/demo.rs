@@ -1,10 +1,10 @@
-use std::io;
-use std::path::{Path, PathBuf};
+use std::io::{self, Write};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
 use serde_json::json;
-use topicspace::{Document, Settings, demo};
+use topicspace::{Document, OutputFolder, OutputKind, Settings, demo};
 
 use super::Context;
 use super::topics::{Shown, print_table};
@@ -12,6 +12,8 @@ use crate::print;
 
 const DOCUMENTS: usize = 400;
 const DIM: usize = 16;
+const CORPUS: &str = "demo.csv";
+const MODEL: &str = "demo.model";
 
 #[derive(Args)]
 pub struct Demo {
@@ -24,18 +26,18 @@ impl Demo {
     pub fn run(self, context: &Context) -> Result<()> {
         let run = context.run()?;
         let documents = demo::documents(DOCUMENTS, run.seed);
-        let (corpus_path, model_path) =
-            (self.output.join("demo.csv"), self.output.join("demo.model"));
-        topicspace::create_folder(&self.output)?;
-        write_table(&corpus_path, &documents)?;
+        let (corpus_path, model_path) = (self.output.join(CORPUS), self.output.join(MODEL));
+        let mut folder = OutputFolder::new(&self.output)?;
+        folder.write(CORPUS, OutputKind::Demo, |out| write_table(out, &documents))?;
         let new = demo::documents(demo::subjects().len(), run.seed.wrapping_add(1));
-        topicspace::write_atomically(&self.output.join("new.txt"), |out| {
+        folder.write("new.txt", OutputKind::Demo, |out| {
             new.iter().try_for_each(|document| writeln!(out, "{}", document.text))
         })?;
         let mut settings = Settings { dim: DIM, ..Settings::default() };
         settings.topics.count = Some(demo::subjects().len());
         let model = topicspace::fit(documents.iter().cloned().map(Ok), &settings, &run)?;
-        model.save(&model_path)?;
+        folder.write(MODEL, OutputKind::Model, |out| model.write(out))?;
+        folder.commit()?;
 
         let mut rows = Vec::new();
         for (document, record) in model.records().iter().enumerate().take(demo::subjects().len()) {
@@ -68,13 +70,11 @@ impl Demo {
     }
 }
 
-fn write_table(path: &Path, documents: &[Document]) -> topicspace::Result<()> {
-    topicspace::write_atomically(path, |out| {
-        let mut table = csv::Writer::from_writer(out);
-        table.write_record(["id", "label", "text"])?;
-        for Document { record, text } in documents {
-            table.write_record([&record.id, record.class().unwrap_or_default(), text])?;
-        }
-        table.flush()
-    })
+fn write_table(out: &mut dyn Write, documents: &[Document]) -> io::Result<()> {
+    let mut table = csv::Writer::from_writer(out);
+    table.write_record(["id", "label", "text"])?;
+    for Document { record, text } in documents {
+        table.write_record([&record.id, record.class().unwrap_or_default(), text])?;
+    }
+    table.flush()
 }

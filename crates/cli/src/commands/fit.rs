@@ -1,16 +1,13 @@
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result};
 use clap::Args;
-use topicspace::{Checkpoint, Purpose, WordSpace};
+use topicspace::{Checkpoint, OutputKind, Purpose, WordSpace};
 
 use super::{Context, info, warn_of_empty, warn_of_mixing};
-use crate::flags::{InputFlags, SamplerFlags, WordFlags, one_of, set, spare};
-
-/// What shells expect after SIGINT.
-const INTERRUPTED: i32 = 130;
+use crate::flags::{InputFlags, SamplerFlags, WordFlags, one_of, set};
+use crate::stop;
 
 #[derive(Args)]
 pub struct Fit {
@@ -55,14 +52,14 @@ impl Fit {
         set(&mut settings.holdout, self.holdout);
         settings.cstm.enabled &= !self.no_cstm;
         self.sampler.apply(&mut settings.sampler);
-        self.input.check_output(&self.output)?;
-        self.words.check_output(&self.output)?;
+        let mut inputs = Vec::from_iter(self.input.files().chain(self.words.files()));
         if let WordSpace::Vectors(file) = &settings.words {
             file.metadata().with_context(|| format!("cannot read {}", file.display()))?;
-            spare(file, "the file of vectors", &self.output)?;
+            inputs.push(file);
         }
+        topicspace::check_output(&self.output, OutputKind::Model, &inputs)?;
 
-        let checkpoint = checkpoint_for(&self.output, self.resume)?;
+        let checkpoint = checkpoint_for(&self.output, self.resume);
         let (documents, run) = (self.input.documents(), context.run()?);
         let fitted = topicspace::fit_resumably(documents, &settings, checkpoint.as_deref(), &run);
         context.display.clear();
@@ -88,27 +85,21 @@ impl Fit {
             warn_of_mixing(space.summary.mixing.as_ref(), &settings.sampler, Purpose::Moments);
         }
         tracing::info!("Wrote {}", self.output.display());
-        info::show(&model, context)
+        if topicspace::is_standard_output(&self.output) {
+            Ok(())
+        } else {
+            info::show(&model, context)
+        }
     }
 }
 
 /// A checkpoint beside the output, unless that is a device or a pipe. Ctrl-C leaves it whole.
-fn checkpoint_for(output: &Path, must_match: bool) -> Result<Option<Arc<Checkpoint>>> {
-    // Through any link, as /dev/stdout is to the file that it is sent to.
-    let output = output.canonicalize().unwrap_or(output.into());
-    if output.metadata().is_ok_and(|it| !it.is_file()) {
-        return Ok(None);
+fn checkpoint_for(output: &Path, must_match: bool) -> Option<Arc<Checkpoint>> {
+    if topicspace::is_stream(output) {
+        return None;
     }
+    let output = output.canonicalize().unwrap_or(output.into());
     let mut checkpoint = Checkpoint::new(output.with_added_extension("checkpoint"));
     checkpoint.must_match = must_match;
-    let checkpoint = Arc::new(checkpoint);
-    let shared = checkpoint.clone();
-    ctrlc::set_handler(move || {
-        let _paused = shared.pause();
-        let advice =
-            if shared.has_work() { " Add --resume to the same command to go on." } else { "" };
-        let _ = writeln!(io::stderr(), "\nStopped.{advice}");
-        std::process::exit(INTERRUPTED);
-    })?;
-    Ok(Some(checkpoint))
+    Some(stop::CHECKPOINT.get_or_init(|| Arc::new(checkpoint)).clone())
 }

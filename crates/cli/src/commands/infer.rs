@@ -29,7 +29,7 @@ impl Infer {
             InferSettings { sampler, keywords: self.top, pretokenized: self.source.pretokenized };
         let (model, mut out) = (Model::load(&self.source.model)?, BufWriter::new(io::stdout()));
         let mut unknown = 0;
-        for inferred in model.infer(self.source.input.documents(), &settings, &context.run()?)? {
+        for inferred in model.infer(self.source.input.stream(), &settings, &context.run()?)? {
             let inferred = inferred?;
             unknown += usize::from(inferred.known_tokens == 0);
             writeln!(out, "{}", print::json(&inferred)?)?;

@@ -17,6 +17,8 @@ mod sample;
 mod similar;
 mod topics;
 
+use std::path::Path;
+
 use anyhow::Result;
 use clap::Subcommand;
 use serde::Serialize;
@@ -112,6 +114,16 @@ impl Context<'_> {
     ) -> Result<()> {
         self.display.clear();
         Ok(if self.global.json { print::line(print::json(&json)?) } else { for_people() }?)
+    }
+
+    /// The same after writing `output`, unless the two would be mixed on standard output.
+    fn show_beside(
+        &self,
+        output: &Path,
+        json: impl Serialize,
+        for_people: impl FnOnce() -> std::io::Result<()>,
+    ) -> Result<()> {
+        if topicspace::is_standard_output(output) { Ok(()) } else { self.show(json, for_people) }
     }
 }
 

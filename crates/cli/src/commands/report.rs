@@ -3,10 +3,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use serde_json::json;
-use topicspace::Model;
+use topicspace::{Model, OutputKind};
 
 use super::Context;
-use crate::flags::spare;
 
 #[derive(Args)]
 pub struct Report {
@@ -22,12 +21,15 @@ pub struct Report {
 
 impl Report {
     pub fn run(self, context: &Context) -> Result<()> {
-        spare(&self.model, "the model", &self.output)?;
-        topicspace::check_writable(&self.output)?;
+        topicspace::check_output(&self.output, OutputKind::Page, &[&self.model])?;
         let name = self.model.file_stem().unwrap_or_default().to_string_lossy();
         let title = self.title.as_deref().unwrap_or(&name);
         Model::load(&self.model)?.report(title, &self.output, &context.run()?)?;
         tracing::info!("Wrote {}", self.output.display());
-        context.show(json!({ "file": self.output.display().to_string() }), || Ok(()))
+        context.show_beside(
+            &self.output,
+            json!({ "file": self.output.display().to_string() }),
+            || Ok(()),
+        )
     }
 }

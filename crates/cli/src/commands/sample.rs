@@ -4,12 +4,14 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use serde_json::json;
-use topicspace::Purpose;
 use topicspace::mcmc::Mixing;
+use topicspace::{OutputFolder, OutputKind, Purpose};
 
 use super::{Context, warn_of_empty, warn_of_mixing};
 use crate::flags::{ConfigFlag, ModelInputFlags, SamplerFlags};
 use crate::print;
+
+const DRAWS: &str = "draws.npy";
 
 #[derive(Args)]
 pub struct Sample {
@@ -31,13 +33,15 @@ impl Sample {
     pub fn run(self, context: &Context) -> Result<()> {
         let mut settings = self.config.settings()?.sampler;
         self.sampler.apply(&mut settings);
-        let (model, corpus) = self.input.read(&self.output, "draws.npy")?;
+        let (model, corpus) = self.input.read(&self.output, &[(DRAWS, OutputKind::Array)])?;
         let documents = corpus.records().iter().zip(corpus.tokens());
         warn_of_empty(documents.filter(|(_, tokens)| tokens.is_empty()).map(|(record, _)| record));
 
         let draws = model.sample(&corpus, self.chains, &settings, &context.run()?)?;
-        let path = self.output.join("draws.npy");
+        let path = self.output.join(DRAWS);
+        let folder = OutputFolder::new(&self.output)?;
         topicspace::save_draws(&draws, &path)?;
+        folder.commit()?;
         let mixing = Mixing::of(&draws);
         context.show(json!({ "shape": draws.shape, "mixing": mixing }), || {
             print::line(format_args!("{}: {:?}", path.display(), draws.shape))?;

@@ -9,7 +9,7 @@ use serde::de::{DeserializeOwned, IntoDeserializer, value};
 use topicspace::Backend;
 use tracing::Level;
 
-pub use input::{InputFlags, ModelInputFlags, ReadFlags, spare};
+pub use input::{InputFlags, ModelInputFlags, ReadFlags};
 pub use settings::{ConfigFlag, SamplerFlags, WordFlags};
 
 /// Parses one of these names as a config file would, and lists them in the help.

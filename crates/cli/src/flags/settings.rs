@@ -7,7 +7,7 @@ use clap::Args;
 use topicspace::cstm::{SamplerKind, SamplerSettings};
 use topicspace::{Settings, WordSpace};
 
-use super::{one_of, set, spare};
+use super::{one_of, set};
 
 #[derive(Args)]
 pub struct ConfigFlag {
@@ -71,11 +71,10 @@ pub struct WordFlags {
 }
 
 impl WordFlags {
-    /// Fails if writing `output` would replace a file that these flags name.
-    pub fn check_output(&self, output: &Path) -> Result<()> {
-        let mut files =
-            [&self.config.config, &self.stop_words, &self.tokenizer].into_iter().flatten();
-        files.try_for_each(|file| spare(file, "an input", output))
+    /// The files that these flags name.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        let files = [&self.config.config, &self.stop_words, &self.tokenizer];
+        files.into_iter().filter_map(Option::as_deref)
     }
 
     /// The flags for training go to the word space in use: `space`, or else the config's.

@@ -1,72 +1,89 @@
 use std::fs::File;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use parquet::errors::ParquetError;
 use parquet::file::reader::{FileReader, SerializedFileReader};
+use parquet::record::Field;
 use parquet::record::reader::RowIter;
-use parquet::record::{Field, Row};
 use parquet::schema::types::Type;
+use serde_json::Value as Json;
 
-use super::source::{LONGEST_DOCUMENT, too_long};
-use super::{Documents, json, names, no_text_column};
+use super::columns::{Columns, Value};
+use super::source::{LONGEST_DOCUMENT, name, too_long};
+use super::{Origin, Place, ReadSettings, Rows, guarded};
 use crate::{Document, Error, until_error};
 
+const FORMAT: &str = "Parquet";
+
 /// Reads only the columns that a document has, so the others cost nothing and may be of any type.
-pub(super) fn read(path: &Path, text_column: &str) -> Result<Documents, Error> {
-    let (input, column) = (path.display().to_string(), text_column.to_owned());
-    let mut reader = guarded(|| open(path, text_column))
-        .map_err(|problem| Error::Input { input: input.clone(), problem })?;
-    let next = move || guarded(|| reader.next().transpose().map_err(unreadable)).transpose();
-    let rows = until_error(std::iter::from_fn(next)).map(move |row| parse(row?, &column));
-    Ok(Box::new(rows.zip(1..).map(move |(row, number): (_, u64)| {
-        row.map_err(|problem| Error::Input { input: format!("{input}, row {number}"), problem })
-    })))
+pub(super) fn read(path: &Path, settings: &ReadSettings) -> Result<Rows, Error> {
+    let input = name(path).into();
+    let (mut reader, columns) = guarded(FORMAT, || open(path, settings))
+        .map_err(|problem| Origin::new(&input, Place::Whole).error(problem))?;
+    let mut next = move || {
+        let Some(row) = reader.next().transpose().map_err(unreadable)? else { return Ok(None) };
+        document(&row.into_columns(), &columns).map(Some)
+    };
+    let documents = until_error(std::iter::from_fn(move || guarded(FORMAT, &mut next).transpose()));
+    let place = move |(document, row)| Origin::new(&input, Place::Row(row)).row(document);
+    Ok(Box::new(documents.zip(1..).map(place)))
 }
 
-fn open(path: &Path, text_column: &str) -> Result<RowIter<'static>, String> {
+fn open(path: &Path, settings: &ReadSettings) -> Result<(RowIter<'static>, Columns), String> {
     if path == "-" {
         return Err("Parquet cannot be piped; give a file".into());
     }
     let file = File::open(path).map_err(|error| error.to_string())?;
     let reader = SerializedFileReader::new(file).map_err(unreadable)?;
     let schema = reader.metadata().file_metadata().schema();
-    let columns = schema.get_fields();
-    if !columns.iter().any(|column| names(column.name(), text_column)) {
-        return Err(no_text_column(text_column, columns.iter().map(|column| column.name())));
-    }
-    let wanted = [text_column, "id", "title", "label", "split"];
-    let kept = columns.iter().filter(|it| wanted.iter().any(|wanted| names(it.name(), wanted)));
-    let projection = Type::group_type_builder(schema.name()).with_fields(kept.cloned().collect());
+    let mut fields = schema.get_fields().to_vec();
+    let names = Vec::from_iter(fields.iter().map(|field| field.name()));
+    let columns = Columns::of_table(&names, settings)?;
+    let used = Vec::from_iter(columns.used().map(|column| names[column].to_owned()));
+    fields.retain(|field| used.iter().any(|name| name == field.name()));
+
+    let columns = Columns::among(&Vec::from_iter(fields.iter().map(|it| it.name())), settings)?;
+    let projection = Type::group_type_builder(schema.name()).with_fields(fields);
     let projection = projection.build().map_err(unreadable)?;
-    RowIter::from_file_into(Box::new(reader)).project(Some(projection)).map_err(unreadable)
+    let rows = RowIter::from_file_into(Box::new(reader)).project(Some(projection));
+    Ok((rows.map_err(unreadable)?, columns))
 }
 
-fn parse(row: Row, text_column: &str) -> Result<Document, String> {
-    let value = |(name, field): (String, Field)| {
+fn document(fields: &[(String, Field)], columns: &Columns) -> Result<Document, String> {
+    columns.document(|column| {
+        let (name, field) = &fields[column];
         let text = match field {
-            Field::Str(text) => text,
+            Field::Null => return Ok(Value::Missing),
+            Field::Float(number) => return Ok(Value::Float(shortest(*number))),
+            Field::Double(number) => return Ok(Value::Float(*number)),
+            Field::Str(text) => text.clone(),
+            // The library prints a whole decimal with a point after it.
+            Field::Decimal(_) => field.to_string().trim_end_matches('.').into(),
             // Some writers do not mark their strings as such, and a UUID is raw bytes.
             Field::Bytes(bytes) => match bytes.as_utf8() {
                 Ok(text) if !text.contains('\0') => text.into(),
-                _ if names(&name, "id") => {
+                _ if Some(column) == columns.id => {
                     bytes.data().iter().map(|it| format!("{it:02x}")).collect()
                 }
                 _ => return Err(format!("{name:?} is not text")),
             },
-            other => return Ok((name, other.to_json_value())),
+            _ => match field.to_json_value() {
+                Json::String(text) => text,
+                json @ (Json::Array(_) | Json::Object(_)) => {
+                    return Ok(Value::Nested(json.to_string()));
+                }
+                json => json.to_string(),
+            },
         };
-        if text.len() as u64 > LONGEST_DOCUMENT { Err(too_long()) } else { Ok((name, text.into())) }
-    };
-    json::parse(row.into_columns().into_iter().map(value).collect::<Result<_, _>>()?, text_column)
+        if text.len() as u64 > LONGEST_DOCUMENT { Err(too_long()) } else { Ok(Value::Text(text)) }
+    })
 }
 
-/// The library's row reader panics on types that it lacks, and on some damage.
-fn guarded<T>(read: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
-    let failed = |_| Err("cannot be read as Parquet: it is damaged, or has an unusual type".into());
-    catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(failed)
+/// A plain widening would turn 0.1 into 0.10000000149.
+fn shortest(number: f32) -> f64 {
+    number.to_string().parse().unwrap_or(number.into())
 }
 
 fn unreadable(error: ParquetError) -> String {
-    format!("cannot be read as Parquet: {:.200}", error.to_string())
+    format!("cannot be read as {FORMAT}: {:.200}", error.to_string())
 }

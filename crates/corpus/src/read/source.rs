@@ -1,28 +1,26 @@
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Cursor, Read};
-use std::path::Path;
+use std::io::{self, BufRead, BufReader, ErrorKind, Read};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::read::MultiGzDecoder;
 
 use super::ReadSettings;
-use crate::{Error, until_error};
+use crate::compressed::{self, Bytes, peek};
+use crate::{Error, OutputKind, until_error};
 
 /// How much of an input is searched for its format and header.
 const HEAD_BYTES: u64 = 1 << 16;
 /// The most bytes from one document to the next: some ten times the longest novels.
 pub(super) const LONGEST_DOCUMENT: u64 = 32 << 20;
-const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 pub(super) const NOT_UTF8: &str = "not UTF-8 text; name the file's encoding with --encoding";
-
-type Bytes = Box<dyn Read + Send>;
 
 /// An opened input, decompressed and decoded, whose start can be inspected before it is read.
 pub(super) struct Source {
-    pub name: String,
+    pub name: Arc<str>,
+    /// The name that it has in a zip archive.
+    pub zipped_name: Option<PathBuf>,
     head: String,
     pub bytes: Bytes,
     pub meter: Meter,
@@ -34,20 +32,18 @@ impl Source {
             Encoding::for_label_no_replacement(label.as_bytes())
                 .ok_or_else(|| Error::UnknownEncoding(label.clone()))
         });
-        let name = name(path);
-        let (head, bytes) = decode(path, encoding.transpose()?)
-            .and_then(|bytes| peek(bytes, HEAD_BYTES))
-            .map_err(|error| Error::Input { input: name.clone(), problem: describe(&error) })?;
-        if head.starts_with(b"PAR1\x15") {
-            let problem = "Parquet cannot be piped or zipped; give a .parquet file, or a file and --format parquet".into();
-            return Err(Error::Input { input: name, problem });
-        }
-        if head.iter().filter(|&&byte| byte == 0).count() * 100 > head.len() {
-            let problem = "not a text file; if it is UTF-16, pass --encoding utf-16le".into();
-            return Err(Error::Input { input: name, problem });
-        }
-        let (head, meter) = (String::from_utf8_lossy(&head).into_owned(), Meter::default());
-        Ok(Self { name, head, bytes: Box::new(Metered { bytes, meter: meter.clone() }), meter })
+        let (name, encoding) = (name(path), encoding.transpose()?);
+        let failed = |problem| Error::Input { input: name.clone(), problem };
+        let unreadable = |error| failed(describe(&error));
+        let (bytes, zipped_name) = compressed::open(path).map_err(unreadable)?;
+        let (start, bytes) = peek(bytes, HEAD_BYTES).map_err(unreadable)?;
+        check_signature(&start).map_err(failed)?;
+        let (head, bytes) = peek(decoded(bytes, encoding), HEAD_BYTES).map_err(unreadable)?;
+        let head = String::from_utf8_lossy(&head).into_owned();
+        check_text(&head, encoding.is_some()).map_err(failed)?;
+        let meter = Meter::default();
+        let bytes = Box::new(Metered { bytes, meter: meter.clone() });
+        Ok(Self { name: name.into(), zipped_name, head, bytes, meter })
     }
 
     pub fn head(&self) -> &str {
@@ -62,15 +58,19 @@ impl Source {
             .filter(|(text, _)| !text.as_ref().is_ok_and(|text| text.trim().is_empty()))
             .map(move |(text, line)| match text {
                 Ok(text) => Ok((line, text)),
-                Err(error) => {
-                    Err(Error::Line { input: self.name.clone(), line, problem: describe(&error) })
-                }
+                Err(error) => Err(Error::Line {
+                    input: self.name.to_string(),
+                    line,
+                    problem: describe(&error),
+                }),
             })
     }
 
     pub fn into_text(self) -> Result<String, Error> {
-        io::read_to_string(self.bytes)
-            .map_err(|error| Error::Input { input: self.name, problem: describe(&error) })
+        io::read_to_string(self.bytes).map_err(|error| Error::Input {
+            input: self.name.to_string(),
+            problem: describe(&error),
+        })
     }
 }
 
@@ -89,9 +89,7 @@ fn read_line(bytes: &mut impl BufRead) -> io::Result<Option<String>> {
             bytes.consume(1);
         }
         if end.is_some() || length == 0 {
-            return String::from_utf8(line)
-                .map(Some)
-                .map_err(|_| io::ErrorKind::InvalidData.into());
+            return String::from_utf8(line).map(Some).map_err(|_| ErrorKind::InvalidData.into());
         }
     }
 }
@@ -113,11 +111,12 @@ struct Metered {
 
 impl Read for Metered {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let length = self.bytes.read(buffer)?;
-        match self.meter.0.fetch_add(length as u64, Ordering::Relaxed) {
-            ..=LONGEST_DOCUMENT => Ok(length),
-            _ => Err(io::Error::other(too_long())),
+        if self.meter.0.load(Ordering::Relaxed) > LONGEST_DOCUMENT {
+            return Err(io::Error::new(ErrorKind::FileTooLarge, too_long()));
         }
+        let length = self.bytes.read(buffer)?;
+        self.meter.0.fetch_add(length as u64, Ordering::Relaxed);
+        Ok(length)
     }
 }
 
@@ -131,27 +130,48 @@ pub(crate) fn name(path: &Path) -> String {
 }
 
 fn describe(error: &io::Error) -> String {
-    if error.kind() == io::ErrorKind::InvalidData { NOT_UTF8.into() } else { error.to_string() }
+    if error.kind() == ErrorKind::InvalidData { NOT_UTF8.into() } else { error.to_string() }
 }
 
-/// A file or standard input, decompressed if it is gzip.
-pub(crate) fn unzipped(path: &Path) -> io::Result<Bytes> {
-    let raw: Bytes = if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
-    let (magic, raw) = peek(raw, 2)?;
-    Ok(if magic == GZIP_MAGIC { Box::new(MultiGzDecoder::new(raw)) } else { raw })
-}
-
-fn decode(path: &Path, encoding: Option<&'static Encoding>) -> io::Result<Bytes> {
-    let plain = unzipped(path)?;
+fn decoded(bytes: Bytes, encoding: Option<&'static Encoding>) -> Bytes {
     // UTF-8 passes through unrepaired, so that a wrong guess is an error and not garbled words.
     let encoding = encoding.filter(|&encoding| encoding != encoding_rs::UTF_8);
     let mut decoder = DecodeReaderBytesBuilder::new();
-    Ok(Box::new(decoder.encoding(encoding).utf8_passthru(true).strip_bom(true).build(plain)))
+    Box::new(decoder.encoding(encoding).utf8_passthru(true).strip_bom(true).build(bytes))
 }
 
-/// The first bytes of a stream, and the whole stream again.
-pub(crate) fn peek(mut bytes: Bytes, length: u64) -> io::Result<(Vec<u8>, Bytes)> {
-    let mut start = Vec::new();
-    bytes.by_ref().take(length).read_to_end(&mut start)?;
-    Ok((start.clone(), Box::new(Cursor::new(start).chain(bytes))))
+/// Refuses a file whose first bytes show that it is no text under any encoding.
+fn check_signature(start: &[u8]) -> Result<(), String> {
+    if let Some(kind) = OutputKind::of_start(start) {
+        return Err(format!("is {kind}, not documents"));
+    }
+    Err(match start {
+        [b'P', b'A', b'R', b'1', 0x15, ..] => {
+            "Parquet cannot be piped or zipped; give a .parquet file, or a file and --format parquet"
+        }
+        [0xd0, 0xcf, 0x11, 0xe0, ..] => "is an older Office file; save it as .xlsx or as text",
+        [b'%', b'P', b'D', b'F', b'-', ..] => "is a PDF; extract its text first",
+        _ if start.get(257..262) == Some(b"ustar") && start[..100].contains(&0) => "is a tar archive; unpack it",
+        _ => return Ok(()),
+    }
+    .into())
+}
+
+/// Refuses other bytes that are no text. Most encodings make some character of any byte, but a
+/// tenth of those are then control characters, or for private use.
+fn check_text(head: &str, has_named_encoding: bool) -> Result<(), String> {
+    let is_odd = |&c: &char| {
+        c.is_control() && !c.is_whitespace() && c != '\x1b'
+            || ('\u{e000}'..='\u{f8ff}').contains(&c)
+    };
+    let is_in_doubt = has_named_encoding || head.contains(char::REPLACEMENT_CHARACTER);
+    let odd = if is_in_doubt { head.chars().filter(is_odd).count() } else { 0 };
+    let zeros = head.bytes().filter(|&byte| byte == 0).count();
+    if zeros * 100 <= head.len() && (odd < 8 || odd * 20 < head.chars().count()) {
+        Ok(())
+    } else if zeros * 50 > head.len() && !head.contains("\0\0\0") {
+        Err("not a text file; if it is UTF-16, pass --encoding utf-16le".into())
+    } else {
+        Err("not a text file".into())
+    }
 }

@@ -1,164 +1,147 @@
-use std::io::{self, Read};
+//! Tables of separated values.
 
-use csv::{Reader, ReaderBuilder, StringRecord};
+use std::sync::Arc;
 
-use super::source::NOT_UTF8;
-use super::{Documents, Source, document, names, no_text_column};
+use csv::StringRecord;
+
+use super::columns::{Columns, Value};
+use super::header::{self, Cells, FIRST_ROWS, is_blank};
+use super::records::{self, Fault, Records};
+use super::{Origin, Place, Quoting, ReadSettings, Row, Rows, Source};
 use crate::{Document, Error};
 
 const SEPARATORS: [u8; 4] = *b",\t;|";
-/// How many rows of titles and notes may stand above the header.
-const PREAMBLE_ROWS: usize = 20;
 
-pub(super) fn read(source: Source, usual: u8, text_column: &str) -> Result<Documents, Error> {
+pub(super) fn read(source: Source, usual: u8, settings: &ReadSettings) -> Result<Rows, Error> {
     if source.head().trim().is_empty() {
         return Ok(Box::new(std::iter::empty()));
     }
-    let Some(header) = Header::find(source.head(), usual, text_column) else {
-        let first_rows = separators(usual).filter_map(|s| rows(source.head(), s).next());
-        let widest = first_rows.min_by_key(|row| usize::MAX - row.len()).unwrap_or_default();
-        let problem = no_text_column(text_column, widest.iter());
-        return Err(Error::Input { input: source.name, problem });
-    };
-    let recorded = Recorded { inner: source.bytes, bytes: Vec::new(), start: 0 };
-    let reader = reader(recorded, header.separator);
-    Ok(Box::new(Table { name: source.name, header, reader }))
+    let input = source.name.clone();
+    let failed = |problem| Origin::new(&input, Place::Whole).error(problem);
+    let header = Header::find(source.head(), usual, settings)
+        .ok_or_else(|| failed(complaint(source.head(), usual, settings)))?;
+    let columns = Columns::of_table(&header.names.cells, settings).map_err(failed)?;
+    let mut records = Records::new(source, header.separator, settings.quoting);
+    records.skip(header.position + 1).map_err(|fault| error(&input, fault))?;
+    Ok(Box::new(Table { input, header, columns, records }))
 }
 
 /// Whether a line is a header, with the text's column in it.
-pub(super) fn is_header(line: &str, text_column: &str) -> bool {
+pub(super) fn is_header(line: &str, settings: &ReadSettings) -> bool {
     // A sentence can hold ", text," too, but a header's names are all short.
-    let short = |name: &str| name.split_whitespace().count() <= 2;
-    Header::find(line, b',', text_column).is_some_and(|header| header.names.iter().all(short))
+    let is_short = |name: &String| name.split_whitespace().count() <= 2;
+    Header::find(line, b',', settings).is_some_and(|header| header.names.cells.iter().all(is_short))
 }
 
 struct Header {
     separator: u8,
-    row: usize,
-    names: StringRecord,
-    text: usize,
+    /// How many rows stand above it.
+    position: usize,
+    names: Cells,
 }
 
 impl Header {
-    /// The first row that names the text column, under the separator that gives the most columns.
-    fn find(head: &str, usual: u8, text_column: &str) -> Option<Self> {
+    /// The earliest header, under the separator that gives it the most columns.
+    fn find(head: &str, usual: u8, settings: &ReadSettings) -> Option<Self> {
         let under = |separator| {
-            rows(head, separator).enumerate().find_map(|(row, fields)| {
-                let text = fields.iter().position(|name| names(name, text_column))?;
-                Some(Self { separator, row, names: fields, text })
+            let mut rows = first_rows(head, separator, settings.quoting);
+            let position = header::find(&rows, settings)?;
+            let names = rows.swap_remove(position);
+            // Under a wrong separator, every line is a row of one cell.
+            (separator == usual || names.cells.len() > 1).then_some(Self {
+                separator,
+                position,
+                names,
             })
         };
-        separators(usual).filter_map(under).min_by_key(|h| (h.row, usize::MAX - h.names.len()))
+        let found = separators(usual).filter_map(under);
+        found.min_by_key(|it| (it.position, usize::MAX - it.names.cells.len()))
     }
 
-    fn parse(&self, row: &StringRecord) -> Result<Document, String> {
-        let (found, expected) = (row.len(), self.names.len());
-        let named = (0..expected).rposition(|column| !is_blank(&self.names[column]));
-        if Some(found) <= named || !row.iter().skip(expected).all(is_blank) {
-            let separator = char::from(self.separator);
+    /// Whether a row has a cell for every named column, and nothing after the last column.
+    fn fits(&self, row: &StringRecord) -> bool {
+        row.len() >= self.names.width() && row.iter().skip(self.names.cells.len()).all(is_blank)
+    }
+}
+
+/// Why no header was found, under the separator that best explains the first rows.
+fn complaint(head: &str, usual: u8, settings: &ReadSettings) -> String {
+    let readings = separators(usual).map(|separator| first_rows(head, separator, settings.quoting));
+    let evenness = |rows: &Vec<Cells>| {
+        let pairs = rows.windows(2).map(|pair| [pair[0].cells.len(), pair[1].cells.len()]);
+        let even = pairs.filter(|&[above, below]| above == below && above > 1).count();
+        std::cmp::Reverse((even, rows.first().map(|row| row.cells.len())))
+    };
+    header::complaint(&readings.min_by_key(evenness).unwrap_or_default(), settings)
+}
+
+struct Table {
+    input: Arc<str>,
+    header: Header,
+    columns: Columns,
+    records: Records,
+}
+
+impl Table {
+    fn next_row(&mut self) -> Result<Option<Row>, Error> {
+        loop {
+            let next = self.records.next(|row| self.header.fits(row));
+            let Some((line, row)) = next.map_err(|fault| error(&self.input, fault))? else {
+                return Ok(None);
+            };
+            let origin = Origin::new(&self.input, Place::Line(line));
+            if !row.iter().all(is_blank) {
+                return origin.row(self.document(&row)).map(Some);
+            }
+            // Where rows are known by their numbers, a row of empty cells must keep its own.
+            let is_blank_line = row.len() == 1 && self.header.names.cells.len() > 1;
+            if !self.columns.has_ids() && !is_blank_line {
+                return origin.row(Ok(Document::new("", ""))).map(Some);
+            }
+        }
+    }
+
+    fn document(&self, row: &StringRecord) -> Result<Document, String> {
+        if !self.header.fits(row) {
             return Err(format!(
-                "{found} fields where the header has {expected}; \
-                 text that holds {separator:?} or a line break must be in double quotes"
+                "{} fields where the header has {}; \
+                 text that holds {:?} or a line break must be in double quotes",
+                row.len(),
+                self.header.names.cells.len(),
+                char::from(self.header.separator),
             ));
         }
-        Ok(document(row[self.text].to_owned(), |wanted| {
-            let column = self.names.iter().position(|name| names(name, wanted))?;
-            row.get(column).map(str::to_owned)
-        }))
+        let value = |cell: &str| Value::Text(cell.into());
+        self.columns.document(|column| Ok(row.get(column).map_or(Value::Missing, value)))
     }
 }
 
-struct Table<R> {
-    name: String,
-    header: Header,
-    reader: Reader<Recorded<R>>,
-}
-
-impl<R: Read> Table<R> {
-    fn next_document(&mut self) -> Result<Option<Document>, (u64, String)> {
-        let mut row = StringRecord::new();
-        loop {
-            let start = self.reader.position().clone();
-            let read = self.reader.read_record(&mut row);
-            let end = self.reader.position().byte();
-            let raw = self.reader.get_mut().between(start.byte(), end);
-            let skipped = raw.iter().take_while(|byte| b"\r\n".contains(byte));
-            let line = start.line() + skipped.filter(|&&byte| byte == b'\n').count() as u64;
-            match read.map_err(csv::Error::into_kind) {
-                Ok(true) => {}
-                Ok(false) => return Ok(None),
-                Err(csv::ErrorKind::Io(error)) => return Err((line, error.to_string())),
-                Err(_) => return Err((line, NOT_UTF8.into())),
-            }
-            if start.record() <= self.header.row as u64 || row.iter().all(is_blank) {
-                continue;
-            }
-            if swallows_rows(&row, raw) {
-                let problem = "a double quote opens a field and is not closed where it ends";
-                return Err((line, problem.into()));
-            }
-            return self.header.parse(&row).map(Some).map_err(|problem| (line, problem));
-        }
-    }
-}
-
-impl<R: Read> Iterator for Table<R> {
-    type Item = Result<Document, Error>;
+impl Iterator for Table {
+    type Item = Result<Row, Error>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        self.next_document()
-            .map_err(|(line, problem)| Error::Line { input: self.name.clone(), line, problem })
-            .transpose()
+        self.next_row().transpose()
     }
 }
 
-/// The parser forgives a stray quote by reading on into the next rows, which would lose them.
-/// A field that really spans lines stands in the file exactly as a writer would quote it.
-fn swallows_rows(row: &StringRecord, raw: &[u8]) -> bool {
-    row.iter().filter(|field| field.contains(['\n', '\r'])).any(|field| {
-        !String::from_utf8_lossy(raw).contains(&format!("\"{}\"", field.replace('"', "\"\"")))
-    })
-}
-
-/// A reader that remembers the bytes of the row being parsed.
-struct Recorded<R> {
-    inner: R,
-    bytes: Vec<u8>,
-    start: u64,
-}
-
-impl<R> Recorded<R> {
-    /// The bytes between two offsets. Earlier ones may be forgotten.
-    fn between(&mut self, from: u64, to: u64) -> &[u8] {
-        let stale = (from - self.start) as usize;
-        if stale > self.bytes.len() / 2 {
-            self.bytes.drain(..stale);
-            self.start = from;
-        }
-        &self.bytes[(from - self.start) as usize..(to - self.start) as usize]
-    }
-}
-
-impl<R: Read> Read for Recorded<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let length = self.inner.read(buffer)?;
-        self.bytes.extend_from_slice(&buffer[..length]);
-        Ok(length)
-    }
+fn error(input: &Arc<str>, Fault { line, problem }: Fault) -> Error {
+    Origin::new(input, Place::Line(line)).error(problem)
 }
 
 fn separators(usual: u8) -> impl Iterator<Item = u8> {
     std::iter::once(usual).chain(SEPARATORS)
 }
 
-fn reader<R: Read>(bytes: R, separator: u8) -> Reader<R> {
-    ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(bytes)
-}
-
-fn rows(head: &str, separator: u8) -> impl Iterator<Item = StringRecord> {
-    reader(head.as_bytes(), separator).into_records().map_while(Result::ok).take(PREAMBLE_ROWS)
-}
-
-fn is_blank(field: &str) -> bool {
-    field.trim().is_empty()
+fn first_rows(head: &str, separator: u8, quoting: Option<Quoting>) -> Vec<Cells> {
+    let rows = records::parser(head.as_bytes(), separator, quoting).into_records();
+    let (mut found, mut next_line) = (Vec::new(), 1);
+    for row in rows.map_while(Result::ok).take(FIRST_ROWS) {
+        let line = row.position().map_or(next_line, |start| {
+            records::first_line(start, &head.as_bytes()[start.byte() as usize..])
+        });
+        let cells = row.iter().map(String::from).collect();
+        found.push(Cells { cells, line, follows_gap: line > next_line });
+        next_line = line + 1 + row.as_slice().matches('\n').count() as u64;
+    }
+    found
 }

@@ -8,6 +8,8 @@ use encoding_rs::Encoding;
 use serde::{Deserialize, Serialize};
 use vibrato::{SystemDictionaryBuilder, Tokenizer};
 
+use super::{TokenSettings, normalize};
+
 /// Parts of speech and their kinds that carry grammar rather than a subject: particles, auxiliaries,
 /// symbols, conjunctions, adnominals, fillers, prefixes, and dependent words, pronouns and suffixes.
 const FUNCTION_WORDS: [&str; 10] = [
@@ -35,9 +37,10 @@ pub(super) struct Sources {
 }
 
 impl Sources {
-    pub fn read(folder: &Path) -> io::Result<Self> {
-        let settings = fs::read(folder.join("dicrc")).unwrap_or_default();
-        let encoding = (String::from_utf8_lossy(&settings).lines())
+    /// The words are normalised as text will be under these settings, or they could never match.
+    pub fn read(folder: &Path, settings: &TokenSettings) -> io::Result<Self> {
+        let dicrc = fs::read(folder.join("dicrc")).unwrap_or_default();
+        let encoding = (String::from_utf8_lossy(&dicrc).lines())
             .filter_map(|line| line.strip_prefix("config-charset")?.split_once('='))
             .find_map(|(_, label)| Encoding::for_label(label.as_bytes()))
             .unwrap_or(encoding_rs::UTF_8);
@@ -52,7 +55,7 @@ impl Sources {
             fs::read_dir(folder)?.map(|it| Ok(it?.path())).collect::<io::Result<_>>()?;
         tables.retain(|path| path.extension().is_some_and(|it| it == "csv"));
         tables.sort();
-        let lexicon = tables.iter().map(|path| without_readings(&text(path)?));
+        let lexicon = tables.iter().map(|path| entries(&text(path)?, settings));
         Ok(Self {
             lexicon: lexicon.collect::<io::Result<_>>()?,
             matrix: text(&folder.join("matrix.def"))?,
@@ -63,12 +66,28 @@ impl Sources {
 }
 
 /// Keeps each entry's word, its two context ids, its cost and two levels of its part of speech.
-fn without_readings(table: &str) -> io::Result<String> {
+fn entries(table: &str, settings: &TokenSettings) -> io::Result<String> {
     let mut rows = csv::ReaderBuilder::new();
     let mut rows = rows.has_headers(false).flexible(true).from_reader(table.as_bytes());
     let mut kept = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
-    rows.records().try_for_each(|row| kept.write_record(row?.iter().take(6)))?;
+    for row in rows.records() {
+        let row = row?;
+        let written = row.get(0).unwrap_or_default();
+        let word = normalize(written, settings);
+        if word == written || needs_an_entry(&word) {
+            kept.write_record([&*word].into_iter().chain(row.iter().take(6).skip(1)))?;
+        }
+    }
     String::from_utf8(kept.into_inner().map_err(|it| it.into_error())?).map_err(io::Error::other)
+}
+
+/// A run of Latin letters or of digits is one word without any entry, and entries for `ｉｔ` and
+/// `ｅｍ` would only cut up `item`. No word holds a space.
+fn needs_an_entry(word: &str) -> bool {
+    let is_run = |of: fn(&u8) -> bool| word.as_bytes().iter().all(of);
+    !is_run(u8::is_ascii_alphabetic)
+        && !is_run(u8::is_ascii_digit)
+        && !word.contains(char::is_whitespace)
 }
 
 pub(super) struct Mecab(Tokenizer);

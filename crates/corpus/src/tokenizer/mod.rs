@@ -43,17 +43,7 @@ impl Tokenizer {
 
     /// The form in which `text` would stand in the vocabulary. Queries go through this too.
     pub fn normalize<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        match self.settings {
-            TokenSettings { pretokenized: true, .. } => text.into(),
-            // Turkish and Azerbaijani have a dotted and a dotless i, each with its own capital.
-            TokenSettings { lowercase: true, ref language, .. }
-                if ["tr", "az"].contains(&language.as_str()) =>
-            {
-                compose(text).replace('İ', "i").replace('I', "ı").to_lowercase().into()
-            }
-            TokenSettings { lowercase: true, .. } => compose(text).to_lowercase().into(),
-            _ => compose(text),
-        }
+        normalize(text, &self.settings)
     }
 
     /// The numbers of the document's tokens that the vocabulary has, in reading order.
@@ -147,6 +137,20 @@ impl Tokenizer {
 
     pub(crate) fn is_pretokenized(&self) -> bool {
         self.settings.pretokenized
+    }
+}
+
+fn normalize<'a>(text: &'a str, settings: &TokenSettings) -> Cow<'a, str> {
+    match settings {
+        TokenSettings { pretokenized: true, .. } => text.into(),
+        // Turkish and Azerbaijani have a dotted and a dotless i, each with its own capital.
+        TokenSettings { lowercase: true, language, .. }
+            if ["tr", "az"].contains(&language.as_str()) =>
+        {
+            compose(text).replace('İ', "i").replace('I', "ı").to_lowercase().into()
+        }
+        TokenSettings { lowercase: true, .. } => compose(text).to_lowercase().into(),
+        _ => compose(text),
     }
 }
 

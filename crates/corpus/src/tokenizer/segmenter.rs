@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::mecab::{Mecab, Sources};
 use super::pieces::Pieces;
-use crate::Error;
+use crate::{Error, TokenSettings};
 
 /// The most bytes of a tokenizer or a dictionary, unpacked.
 const LARGEST: u64 = 1 << 30;
@@ -57,8 +57,8 @@ impl Segmenter {
         })
     }
 
-    pub(super) fn from_dictionary(folder: &Path) -> Result<Self, Error> {
-        Self::pack(Sources::read(folder).map(Definition::Mecab))
+    pub(super) fn from_dictionary(folder: &Path, settings: &TokenSettings) -> Result<Self, Error> {
+        Self::pack(Sources::read(folder, settings).map(Definition::Mecab))
             .map_err(|problem| Error::Dictionary { folder: folder.display().to_string(), problem })
     }
 

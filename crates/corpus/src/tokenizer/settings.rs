@@ -55,8 +55,10 @@ impl TokenSettings {
             _ if self.pretokenized => None,
             (Some(segmenter), ..) => Some(segmenter.clone()),
             (_, Some(file), _) => Some(Segmenter::from_tokenizer(file)?),
-            (.., Some(folder)) => Some(Segmenter::from_dictionary(folder)?),
-            _ if self.language_code() == "ja" => Some(Segmenter::from_dictionary(IPADIC.as_ref())?),
+            (.., Some(folder)) => Some(Segmenter::from_dictionary(folder, self)?),
+            _ if self.language_code() == "ja" => {
+                Some(Segmenter::from_dictionary(IPADIC.as_ref(), self)?)
+            }
             _ => None,
         };
         Ok(Self { segmenter, ..self.clone() })

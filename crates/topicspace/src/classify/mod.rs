@@ -7,7 +7,7 @@ mod train;
 
 use burn::tensor::activation::softmax;
 use serde::{Deserialize, Serialize};
-use topicspace_corpus::{Corpus, Document, Record, TokenSettings, Vocabulary};
+use topicspace_corpus::{Corpus, Document, Record, TokenSettings, Vocabulary, class_name};
 use topicspace_eval::{Scores, likeliest};
 use topicspace_run::Run;
 
@@ -82,10 +82,8 @@ impl Classifier {
     /// Scores the predictions for the documents that have a label.
     pub fn score(&self, predictions: &Predictions) -> Scores {
         let pairs = predictions.records.iter().zip(&predictions.classes);
-        Scores::of(
-            pairs.filter_map(|(record, &class)| {
-                Some((record.class()?, self.classes()[class].as_str()))
-            }),
-        )
+        Scores::of(pairs.filter_map(|(record, &class)| {
+            Some((record.class()?, class_name(&self.classes()[class])))
+        }))
     }
 }

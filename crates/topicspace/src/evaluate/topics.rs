@@ -29,6 +29,10 @@ impl Model {
         let npmi_by_topic =
             coherences(&words, reference.map(Corpus::counts).as_ref().unwrap_or(&self.counts));
         let main_topics = self.records.iter().zip(space.shares.rows().map(likeliest));
+        // A document with no word has no main topic.
+        let main_topics = main_topics
+            .enumerate()
+            .filter_map(|(at, it)| (self.counts.length(at) > 0).then_some(it));
         let pairs = Vec::from_iter(
             main_topics.filter_map(|(record, topic)| Some((record.class()?, topic))),
         );

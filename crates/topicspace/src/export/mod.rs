@@ -4,14 +4,14 @@ mod npy;
 mod tables;
 mod word2vec;
 
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, Write};
 use std::path::Path;
 
 use topicspace_run::Run;
 
-use crate::{Error, Matrix, Model, Result, WordVectors, create_folder, write_atomically};
+use crate::{Matrix, Model, OutputFolder, OutputKind, Result, WordVectors};
 pub use npy::save_draws;
-use npy::write_npy;
+pub(crate) use npy::write_npy;
 
 enum Content<'a> {
     Lines(Vec<&'a str>),
@@ -29,8 +29,8 @@ impl<'a> From<&'a Matrix> for Content<'a> {
 }
 
 impl Model {
-    /// Writes the model as plain files in a folder, and returns their names. The files of a stage
-    /// that was not fitted are removed, so that the folder never mixes two models.
+    /// Writes the model as plain files in a folder, and returns their names. The folder never mixes
+    /// two models: it changes whole or not at all, and loses the files of a stage that was not fitted.
     pub fn export(&self, folder: impl AsRef<Path>) -> Result<Vec<&'static str>> {
         let space = self.document_space.as_ref();
         let base_measure = self.words.vocabulary.frequencies();
@@ -67,20 +67,18 @@ impl Model {
             ("cstm_alpha0.npy", alpha0.as_ref().map(|alpha0| Content::Array(Vec::new(), alpha0))),
         ];
         let was_exported = folder.as_ref().join("document_ids.txt").exists();
-        create_folder(folder.as_ref())?;
-        let mut written = Vec::new();
+        let (mut folder, mut written) = (OutputFolder::new(folder)?, Vec::new());
         for (name, content) in files {
-            let path = folder.as_ref().join(name);
             match content {
                 Some(content) => {
-                    write_atomically(&path, |out| content.write(out))?;
+                    folder.write(name, kind_of(name), |out| content.write(out))?;
                     written.push(name);
                 }
-                None if was_exported => remove_if_present(&path)?,
+                None if was_exported => folder.remove(name, kind_of(name))?,
                 None => {}
             }
         }
-        Ok(written)
+        folder.commit().map(|()| written)
     }
 }
 
@@ -97,9 +95,10 @@ impl Content<'_> {
     }
 }
 
-fn remove_if_present(path: &Path) -> Result<()> {
-    match std::fs::remove_file(path) {
-        Err(error) if error.kind() != ErrorKind::NotFound => Err(Error::writing(path)(error)),
-        _ => Ok(()),
+fn kind_of(name: &str) -> OutputKind {
+    match name.split_once('.') {
+        Some((_, "npy")) => OutputKind::Array,
+        Some(("word2vec", _)) => OutputKind::Vectors,
+        _ => OutputKind::Table,
     }
 }

@@ -5,15 +5,18 @@ use std::path::Path;
 
 use topicspace_mcmc::Draws;
 
-use crate::{Result, write_atomically};
+use crate::output::write_output;
+use crate::{OutputKind, Result};
 
 /// Writes draws as a NumPy array `[chains, draws, documents, d]`.
 pub fn save_draws(draws: &Draws, path: impl AsRef<Path>) -> Result<()> {
-    write_atomically(path.as_ref(), |out| write_npy(out, &draws.shape, &draws.values))
+    write_output(path.as_ref(), OutputKind::Array, |out| {
+        write_npy(out, &draws.shape, &draws.values)
+    })
 }
 
 /// NumPy's format 1.0: a magic string, and a header padded so that the data starts aligned.
-pub(super) fn write_npy(out: &mut dyn Write, shape: &[usize], values: &[f32]) -> io::Result<()> {
+pub(crate) fn write_npy(out: &mut dyn Write, shape: &[usize], values: &[f32]) -> io::Result<()> {
     const MAGIC: &[u8] = b"\x93NUMPY\x01\x00";
     let shape: String = shape.iter().map(|length| format!("{length},")).collect();
     let header = format!("{{'descr': '<f4', 'fortran_order': False, 'shape': ({shape})}}");

@@ -7,7 +7,8 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use rayon::prelude::*;
 
-use crate::{Result, WordVectors, write_atomically};
+use crate::output::write_output;
+use crate::{OutputKind, Result, WordVectors};
 
 impl WordVectors {
     /// Writes word2vec's binary format if the name ends in `.bin`, and otherwise its text format.
@@ -15,7 +16,7 @@ impl WordVectors {
     pub fn save_word2vec(&self, path: impl AsRef<Path>) -> Result<()> {
         let name = path.as_ref().to_string_lossy().to_lowercase();
         let binary = name.trim_end_matches(".gz").ends_with(".bin");
-        write_atomically(path.as_ref(), |out| {
+        write_output(path.as_ref(), OutputKind::Vectors, |out| {
             if !name.ends_with(".gz") {
                 return self.write_word2vec(out, binary);
             }

@@ -3,17 +3,18 @@
 use std::path::Path;
 
 use super::container::{self, Reader, Writer};
-use super::write_atomically;
 use crate::classify::Description;
-use crate::{Classifier, Error, Result};
+use crate::output::write_output;
+use crate::{Classifier, Error, OutputKind, Result};
 
 pub(super) const DESCRIPTION: &str = "classifier.description";
 const VOTES: &str = "classifier.votes";
 
 impl Classifier {
-    /// Writes the classifier. An earlier file at `path` stays intact until the new one is complete.
+    /// Writes the classifier. An earlier one at `path` stays intact until the new one is complete,
+    /// and any other file there is an error.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        write_atomically(path.as_ref(), |out| {
+        write_output(path.as_ref(), OutputKind::Classifier, |out| {
             let (description, mut file) =
                 (serde_json::to_vec(&self.description)?, Writer::default());
             file.list(DESCRIPTION, &description);

@@ -1,11 +1,11 @@
 //! The model file: one safetensors file. docs/model-file.md describes its parts.
 
-mod atomic;
 mod classifier;
 mod container;
 mod snapshot;
 
 use std::borrow::Cow;
+use std::io::{self, Write};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -13,12 +13,11 @@ use topicspace_corpus::{Record, Vocabulary};
 use topicspace_tmsa::Topic;
 
 use crate::modules::WordParameters;
+use crate::output::write_output;
 use crate::{
-    Coverage, Curve, DocumentSpace, Error, Model, Result, SamplingSummary, Settings, TopicSpace,
-    WordVectors,
+    Coverage, Curve, DocumentSpace, Error, Model, OutputKind, Result, SamplingSummary, Settings,
+    TopicSpace, WordVectors,
 };
-pub(crate) use atomic::TEMPORARY_PREFIX;
-pub use atomic::{check_writable, create_folder, write_atomically};
 use container::{Reader, Writer};
 pub(crate) use snapshot::{load_snapshot, save_snapshot};
 
@@ -41,11 +40,18 @@ struct Description<'a> {
     topics: Option<Cow<'a, [Topic]>>,
     cstm: Option<SamplingSummary>,
     curves: Cow<'a, [Curve]>,
+    tokens_checksum: Option<u32>,
 }
 
 impl Model {
-    /// Writes the model. An earlier file at `path` stays intact until the new one is complete.
+    /// Writes the model. An earlier one at `path` stays intact until the new one is complete, and
+    /// any other file there is an error.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        write_output(path.as_ref(), OutputKind::Model, |out| self.write(out))
+    }
+
+    /// Writes the bytes of the model's file.
+    pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         let description = Description {
             settings: Cow::Borrowed(&self.settings),
             seed: self.seed,
@@ -55,34 +61,33 @@ impl Model {
             topics: self.topic_space.as_ref().map(|space| Cow::Borrowed(&space.topics[..])),
             cstm: self.document_space.as_ref().map(|space| space.summary.clone()),
             curves: Cow::Borrowed(&self.curves),
+            tokens_checksum: self.tokens_checksum,
         };
-        write_atomically(path.as_ref(), |out| {
-            let description = serde_json::to_vec(&description)?;
-            let mut file = Writer::default();
-            file.list("description", &description);
-            file.segmenter(&self.settings.tokens);
-            file.counts("counts", &self.counts);
-            self.held_out.iter().for_each(|counts| file.counts("held_out", counts));
-            file.matrix("word_vectors", &self.words.vectors);
-            for (name, table) in &self.word_parameters.0 {
-                file.matrix(&format!("{WORD_PARAMETERS}{name}"), table);
-            }
-            if let Some(space) = &self.topic_space {
-                file.matrix("topics.vectors", &space.topic_vectors);
-                file.matrix("topics.frequencies", &space.frequencies);
-                file.matrix("topics.shares", &space.shares);
-                space
-                    .word_vectors
-                    .iter()
-                    .for_each(|vectors| file.matrix("topics.word_vectors", vectors));
-            }
-            if let Some(space) = &self.document_space {
-                file.matrix("cstm.psi", &space.psi);
-                file.matrix("cstm.means", &space.means);
-                file.matrix("cstm.sds", &space.sds);
-            }
-            file.write(out)
-        })
+        let description = serde_json::to_vec(&description)?;
+        let mut file = Writer::default();
+        file.list("description", &description);
+        file.segmenter(&self.settings.tokens);
+        file.counts("counts", &self.counts);
+        self.held_out.iter().for_each(|counts| file.counts("held_out", counts));
+        file.matrix("word_vectors", &self.words.vectors);
+        for (name, table) in &self.word_parameters.0 {
+            file.matrix(&format!("{WORD_PARAMETERS}{name}"), table);
+        }
+        if let Some(space) = &self.topic_space {
+            file.matrix("topics.vectors", &space.topic_vectors);
+            file.matrix("topics.frequencies", &space.frequencies);
+            file.matrix("topics.shares", &space.shares);
+            space
+                .word_vectors
+                .iter()
+                .for_each(|vectors| file.matrix("topics.word_vectors", vectors));
+        }
+        if let Some(space) = &self.document_space {
+            file.matrix("cstm.psi", &space.psi);
+            file.matrix("cstm.means", &space.means);
+            file.matrix("cstm.sds", &space.sds);
+        }
+        file.write(out)
     }
 
     /// Reads a model that [`save`](Self::save) wrote, in this version or an earlier one.
@@ -145,6 +150,7 @@ impl Model {
             topic_space: description.topics.map(topic_space).transpose()?,
             document_space: description.cstm.map(document_space).transpose()?,
             curves: description.curves.into_owned(),
+            tokens_checksum: description.tokens_checksum,
         })
     }
 }

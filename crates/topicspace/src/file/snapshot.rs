@@ -3,8 +3,7 @@
 use std::path::Path;
 
 use super::container::{self, Reader, Writer};
-use super::write_atomically;
-use crate::Result;
+use crate::{Result, write_atomically};
 
 const PARTS: [&str; 3] = ["identity", "curves", "state"];
 

@@ -2,9 +2,9 @@
 
 mod documents;
 mod pretrained;
+pub(crate) mod training;
 mod words;
 
-use rand::RngExt;
 use topicspace_corpus::{Corpus, Counts, Document};
 use topicspace_cstm::Words;
 use topicspace_run::Run;
@@ -15,6 +15,7 @@ use crate::{Checkpoint, Error, Model, Result, Settings, WordVectors};
 pub(crate) use documents::finite_documents;
 use documents::sample_documents;
 pub use pretrained::Coverage;
+use training::Filled;
 pub(crate) use words::finite_words;
 use words::{Learned, learn_words, train_cbow};
 
@@ -58,8 +59,13 @@ fn fit_corpus(mut corpus: Corpus, mut settings: Settings, run: &Run) -> Result<M
     if held_out.is_some() {
         counts = corpus.counts();
     }
+    let records = corpus.records().to_vec();
+    let tokens_checksum = Some(training::checksum(&corpus));
+    let filled = Filled { positions: corpus.remove_empty(), documents: records.len() };
+    let some_counts = (filled.positions.len() < records.len()).then(|| corpus.counts());
+    let filled_counts = some_counts.as_ref().unwrap_or(&counts);
     let learn = || -> Result<Learned> {
-        let learned = learn_words(&corpus, &counts, &settings, &topics, run)?;
+        let learned = learn_words(&corpus, filled_counts, &settings, &topics, run)?;
         // Otherwise the model itself is about to be saved.
         if settings.cstm.enabled {
             run.checkpoint(STAGE, || &learned);
@@ -70,7 +76,7 @@ fn fit_corpus(mut corpus: Corpus, mut settings: Settings, run: &Run) -> Result<M
         run.resume(STAGE).map_or_else(learn, Ok)?;
     if settings.cstm.enabled && document_space.is_none() {
         let words = Words::Pretrained(vectors.to_tensor(&run.device));
-        document_space = Some(sample_documents(words, &corpus, &counts, &settings, run)?);
+        document_space = Some(sample_documents(words, &corpus, filled_counts, &settings, run)?);
     }
     settings.dim = vectors.shape()[1];
     Ok(Model {
@@ -79,12 +85,13 @@ fn fit_corpus(mut corpus: Corpus, mut settings: Settings, run: &Run) -> Result<M
         words: WordVectors { vocabulary: corpus.vocabulary().clone(), vectors },
         word_parameters,
         coverage,
-        records: corpus.records().to_vec(),
+        records,
         counts,
         held_out,
-        topic_space,
-        document_space,
+        topic_space: topic_space.map(|space| filled.widen_topics(space)),
+        document_space: document_space.map(|space| filled.widen_posterior(space)),
         curves: Vec::new(),
+        tokens_checksum,
     })
 }
 
@@ -94,7 +101,8 @@ pub fn embed(
     settings: &Settings,
     run: &Run,
 ) -> Result<WordVectors> {
-    let (corpus, settings) = read(documents.into_iter(), settings)?;
+    let (mut corpus, settings) = read(documents.into_iter(), settings)?;
+    corpus.remove_empty();
     check_room(corpus.vocabulary().len(), settings.dim, run)?;
     let vectors = finite_words(train_cbow(&corpus, &settings, run)?.word_vectors.val())?;
     Ok(WordVectors { vocabulary: corpus.vocabulary().clone(), vectors })
@@ -124,7 +132,6 @@ fn check_room(rows: usize, columns: usize, run: &Run) -> Result<()> {
 }
 
 fn hold_out(corpus: &mut Corpus, share: f64, run: &Run) -> Result<Counts> {
-    let mut random = run.stream("holdout", &[]);
-    let held = corpus.hold_out(|| random.random_bool(share));
+    let held = training::hold_out(corpus, share, run);
     Some(corpus.recount(&held)?).filter(|held| held.tokens() > 0).ok_or(Error::NothingHeldOut)
 }

@@ -3,14 +3,16 @@
 use burn::tensor::Tensor;
 use serde::{Deserialize, Serialize};
 use topicspace_corpus::{Counts, KnownVectors, Vocabulary};
-use topicspace_ops::{PrincipalAxes, matrix, unit_rows};
-use topicspace_run::Run;
+use topicspace_ops::{PrincipalAxes, TruncatedSvd, matrix, unit_rows};
+use topicspace_run::{Run, standard_normal};
 use topicspace_tmsa::TfIdf;
 
 use crate::{Error, Result};
 
 /// Below this share of the tokens, the vectors are most likely of another language or letter case.
 const LEAST_COVERAGE: f64 = 0.1;
+/// Finding every principal axis takes the cube of the width, so past this only the leading ones are.
+const WIDEST_FOR_ALL_AXES: usize = 1024;
 
 /// How much of a corpus pre-trained vectors had words for.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -52,10 +54,7 @@ pub(crate) fn complete(
     let weights = present.clone() / found as f32;
     if width > dim {
         tracing::info!("Reducing {width} dimensions to {dim} (--dim)");
-        vectors = unit_rows(vectors);
-        let PrincipalAxes { mean, axes, .. } =
-            PrincipalAxes::of(vectors.clone(), weights.clone().squeeze_dim(1));
-        vectors = (vectors - mean).matmul(axes.narrow(1, 0, dim)) * present.clone();
+        vectors = reduced(unit_rows(vectors), present.clone(), dim, run);
     }
     if found < words {
         // A missing word points where its documents do, as far from the mean as a known one stands.
@@ -69,4 +68,19 @@ pub(crate) fn complete(
         vectors = vectors + (mean + unit_rows(guesses) * radius) * (-present + 1.0);
     }
     Ok((vectors, coverage))
+}
+
+/// The `dim` leading principal components of the `vectors` `[V, width]` for which `present`
+/// `[V, 1]` is 1. The others become 0.
+fn reduced(vectors: Tensor<2>, present: Tensor<2>, dim: usize, run: &Run) -> Tensor<2> {
+    let weights = present.clone() / present.clone().sum_dim(0);
+    let mean = weights.clone().transpose().matmul(vectors.clone());
+    let centred = (vectors - mean) * present;
+    let axes = if centred.dims()[1] <= WIDEST_FOR_ALL_AXES {
+        PrincipalAxes::of(centred.clone(), weights.squeeze_dim(1)).axes.narrow(1, 0, dim)
+    } else {
+        let mut random = run.stream("principal axes", &[]);
+        TruncatedSvd::of_tensor(centred.clone(), dim, standard_normal(&mut random)).vectors
+    };
+    centred.matmul(axes)
 }

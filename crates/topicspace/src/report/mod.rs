@@ -8,7 +8,8 @@ use std::path::Path;
 use serde::Serialize;
 use topicspace_run::Run;
 
-use crate::{Curve, Error, Model, Purpose, Result, SamplingSummary, advice, write_atomically};
+use crate::output::write_output;
+use crate::{Curve, Error, Model, OutputKind, Purpose, Result, SamplingSummary, advice};
 use shown::{DocumentView, Shown, TopicView, WordView};
 
 /// A longer curve is thinned.
@@ -79,7 +80,7 @@ impl Model {
             settings: toml::to_string(&self.settings).unwrap_or_else(|error| error.to_string()),
         };
         let page = topicspace_report::model(&report).map_err(Error::Page)?;
-        write_atomically(path.as_ref(), |out| out.write_all(page.as_bytes()))
+        write_output(path.as_ref(), OutputKind::Page, |out| out.write_all(page.as_bytes()))
     }
 }
 

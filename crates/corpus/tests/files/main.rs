@@ -1,5 +1,10 @@
 //! From files to documents.
 
+mod containers;
+mod folders;
+mod json;
+mod tables;
+
 use std::fs;
 use std::io::Write;
 
@@ -14,6 +19,22 @@ fn read_with(name: &str, bytes: &[u8], settings: &ReadSettings) -> Result<Vec<Do
 
 fn documents(name: &str, bytes: impl AsRef<[u8]>) -> Vec<Document> {
     read_with(name, bytes.as_ref(), &ReadSettings::default()).unwrap()
+}
+
+fn refusal_with(name: &str, bytes: impl AsRef<[u8]>, settings: &ReadSettings) -> String {
+    read_with(name, bytes.as_ref(), settings).unwrap_err().to_string()
+}
+
+fn refusal(name: &str, bytes: impl AsRef<[u8]>) -> String {
+    refusal_with(name, bytes, &ReadSettings::default())
+}
+
+fn ids(documents: &[Document]) -> Vec<&str> {
+    documents.iter().map(|it| it.record.id.as_str()).collect()
+}
+
+fn texts(documents: Vec<Document>) -> Vec<String> {
+    documents.into_iter().map(|it| it.text).collect()
 }
 
 fn gzip(text: &str) -> Vec<u8> {
@@ -76,8 +97,11 @@ fn prose_is_not_taken_for_a_table_or_json() {
 
 #[test]
 fn the_text_column_and_the_encoding_can_be_named() {
-    let settings =
-        ReadSettings { text_column: "body".into(), encoding: Some("latin1".into()), format: None };
+    let settings = ReadSettings {
+        text_column: "body".into(),
+        encoding: Some("latin1".into()),
+        ..ReadSettings::default()
+    };
     let found =
         read_with("a.csv", b"Title,Body,label,split\nT,caf\xe9,3,train\n", &settings).unwrap();
     let record = &found[0].record;
@@ -89,24 +113,13 @@ fn the_text_column_and_the_encoding_can_be_named() {
 }
 
 #[test]
-fn a_folder_gives_a_document_for_each_file() {
-    let folder = tempfile::tempdir().unwrap();
-    fs::create_dir(folder.path().join("pets")).unwrap();
-    for (name, text) in
-        [("pets/b.txt", "cat\ndog"), ("a.md", ""), (".hidden", "x"), ("z.csv", "text\nrow")]
-    {
-        fs::write(folder.path().join(name), text).unwrap();
-    }
-    let mut pets = Document::new("pets/b.txt", "cat\ndog");
-    pets.record.label = Some("pets".into());
-    let found: Result<Vec<_>, _> = read(&[folder.path()], &ReadSettings::default()).collect();
-    assert_eq!(found.unwrap(), [Document::new("a.md", ""), pets, Document::new("z.csv:1", "row")]);
-}
-
-#[test]
 fn bad_files_name_the_place_and_the_cause() {
     let whole = gzip(&"some words\n".repeat(50_000));
-    let cases: [(&str, &[u8], &str); 17] = [
+    let cases: [(&str, &[u8], &str); 21] = [
+        ("a.xlsx", b"", "a.xlsx: holds no documents"),
+        ("a.csv", b"```csv\ntext\na\n```", "Markdown fence"),
+        ("a.jsonl", b"// note", "line 1: not a JSON object: it starts with \"// note\""),
+        ("a.json", b"[{\"text\":\"a\"},]", "a comma stands before the closing bracket"),
         ("a.json", b"[ ]", "a.json: holds no documents"),
         ("a.json", b"[{\"text\":\"a\"}", "item 2: the array has no comma or closing bracket"),
         ("a.json", b"[{\"text\":\"a\"}]\n[{\"text\":\"b\"}]", "more follows the array"),
@@ -115,12 +128,12 @@ fn bad_files_name_the_place_and_the_cause() {
         ("a.csv", b"id,text\n", "a.csv: holds no documents"),
         ("a.jsonl", b"{\"text\":\"a\"}\n\n{\"text\":", "a.jsonl, line 3: not a JSON object"),
         ("a.jsonl", b"{\"body\":\"a\"}", "line 1: no \"text\" column among [\"body\"]"),
-        ("a.jsonl", b"{\"text\":[]}", "line 1: \"text\" must be a string"),
+        ("a.jsonl", b"{\"text\":[]}", "line 1: the text must be a string"),
         ("a.csv", b"id;body\n1;a", "no \"text\" column among [\"id\", \"body\"]"),
         ("a.csv", b"id,text\r\n1,a\r\n\r\n2,b,c", "line 4: 3 fields where the header has 2"),
         ("a.csv", b"id,text\n1,a\nb", "line 3: 1 fields where the header has 2"),
         ("a.csv", b"id,text\n1,\"a\n2,b\n3,c\n", "line 2: a double quote"),
-        ("a.tsv", b"id\ttext\n1\t\"a\n2\tb \"c\" d\n", "line 2: a double quote"),
+        ("a.csv", b"id,text\n1,\"a\n2,b \"c\" d\n", "line 2: a double quote"),
         (
             "a.txt",
             b"fine\ncaf\xe9\n",
@@ -137,10 +150,10 @@ fn bad_files_name_the_place_and_the_cause() {
 
 #[test]
 fn parquet_gives_its_rows_or_names_the_cause() {
-    let snappy = include_bytes!("fixtures/snappy.parquet");
+    let snappy = include_bytes!("../fixtures/snappy.parquet");
     let expected = documents("a.csv", "id,text,label\n7,\"café, \"\"hot\"\"\ntea\",a\n,,b");
     assert_eq!(documents("a.parquet", snappy), expected);
-    assert_eq!(documents("a.PARQUET", include_bytes!("fixtures/zstd.parquet")), expected);
+    assert_eq!(documents("a.PARQUET", include_bytes!("../fixtures/zstd.parquet")), expected);
     let settings = ReadSettings { text_column: "body".into(), ..ReadSettings::default() };
     for (name, bytes, expected) in [
         ("a.parquet", &snappy[..], "no \"body\" column among [\"vector\", \"ID\""),
@@ -173,13 +186,10 @@ fn the_limits_are_on_a_document_and_not_on_its_file() {
         let error = read_with(name, endless.as_bytes(), &ReadSettings::default()).unwrap_err();
         assert!(error.to_string().contains("limit of 32 MiB"), "{name}: {error}");
     }
-    let nested = format!("{{\"text\": \"a\", \"more\": {}", "[".repeat(megabyte));
-    let error = read_with("a.jsonl", nested.as_bytes(), &ReadSettings::default()).unwrap_err();
-    assert!(error.to_string().contains("limit of 128 levels"), "{error}");
 }
 
 #[test]
-fn an_unnamed_table_is_never_read_as_lines_and_no_id_is_rounded() {
+fn an_unnamed_table_is_never_read_as_lines() {
     assert_eq!(documents("piped", "text\n\"a\nb\"\n"), [Document::new("1", "a\nb")]);
     let settings = ReadSettings { text_column: "bdy".into(), ..ReadSettings::default() };
     assert!(
@@ -188,18 +198,4 @@ fn an_unnamed_table_is_never_read_as_lines_and_no_id_is_rounded() {
             .to_string()
             .contains("no \"bdy\"")
     );
-    let long = br#"{"text": "a", "id": 12345678901234567890123}"#;
-    let error = read_with("a.jsonl", long, &ReadSettings::default()).unwrap_err();
-    assert!(error.to_string().contains("write it as a string"), "{error}");
-}
-
-#[test]
-fn a_partitioned_folder_gives_its_labels_and_not_its_markers() {
-    let folder = tempfile::tempdir().unwrap();
-    fs::create_dir(folder.path().join("label=tea")).unwrap();
-    for name in ["_SUCCESS", "_committed_1", "label=tea/part-0.csv"] {
-        fs::write(folder.path().join(name), "text\na").unwrap();
-    }
-    let documents = read(&[folder.path()], &ReadSettings::default());
-    assert_eq!(Vec::from_iter(documents.map(|it| it.unwrap().record.label)), [Some("tea".into())]);
 }
