@@ -11,6 +11,8 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
+
 from exchange import read_rows, read_vocabulary, write_rows
 from synthetic import Synthetic
 from workbench import first_lines, run, script, table, timed
@@ -37,16 +39,19 @@ def kernels() -> Iterator[Row]:
 
 
 def training(corpus: Path, dim: int) -> Iterator[Row]:
-    fits, embeddings, perplexities = [], [], []
+    fits, embeddings, perplexities, vectors = [], [], [], []
     for name, flags in BACKENDS.items():
         model, read = corpus.with_name(name), [corpus, "--pretokenized", "--dim", dim, *flags]
         fits.append(60 / timed("topicspace", "fit", *read, "--holdout", 0.1, "-o", model).seconds)
         embeddings.append(
-            60 / timed("topicspace", "embed", *read, "--epochs", 5, "-o", f"{model}.bin").seconds
+            60 / timed("topicspace", "embed", *read, "--epochs", 5, "-o", f"{model}.txt").seconds
         )
+        vectors.append(np.loadtxt(f"{model}.txt", skiprows=1, usecols=range(1, dim + 1), comments=None, encoding="utf-8"))
         perplexities.append(json.loads(run("topicspace", "eval", model, "--json"))["perplexity"])
     yield "`fit`, runs a minute", fits[0], fits[1], None, abs(perplexities[1] / perplexities[0] - 1) < 0.02
-    yield "`embed`, runs a minute", embeddings[0], embeddings[1], None, True
+    # Both backends draw the same random numbers, so their vectors differ by rounding only.
+    gap = np.linalg.norm(vectors[1] - vectors[0]) / np.linalg.norm(vectors[0])
+    yield "`embed`, runs a minute", embeddings[0], embeddings[1], None, bool(gap < 0.01)
 
 
 def sampling(model: Path, corpus: Path, documents: int) -> Row:

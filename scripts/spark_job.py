@@ -71,7 +71,8 @@ def exists(spark: SparkSession, path: str) -> bool:
     try:
         spark.read.format("binaryFile").load(path)
     except AnalysisException as error:
-        if error.getCondition() == "PATH_NOT_FOUND":
+        # Spark 3.5 has no `getCondition`, and Spark 4 deprecates `getErrorClass`. Both print the name.
+        if "[PATH_NOT_FOUND]" in str(error):
             return False
         raise
     return True
