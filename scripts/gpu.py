@@ -46,7 +46,9 @@ def training(corpus: Path, dim: int) -> Iterator[Row]:
         embeddings.append(
             60 / timed("topicspace", "embed", *read, "--epochs", 5, "-o", f"{model}.txt").seconds
         )
-        vectors.append(np.loadtxt(f"{model}.txt", skiprows=1, usecols=range(1, dim + 1), comments=None, encoding="utf-8"))
+        vectors.append(
+            np.loadtxt(f"{model}.txt", skiprows=1, usecols=range(1, dim + 1), comments=None, encoding="utf-8")
+        )
         perplexities.append(json.loads(run("topicspace", "eval", model, "--json"))["perplexity"])
     yield "`fit`, runs a minute", fits[0], fits[1], None, abs(perplexities[1] / perplexities[0] - 1) < 0.02
     # Both backends draw the same random numbers, so their vectors differ by rounding only.

@@ -119,7 +119,9 @@ fn rows_of(lengths: impl IntoIterator<Item = usize>) -> Vec<Vec<u32>> {
 #[test]
 fn the_edges_of_tasks() {
     for entries in sizes_around(cpu::TASK_ENTRIES) {
-        check(rows_of([entries - 1, 1, 0, 3]), 2, 1.0);
+        // In one row, the rounding of so long an `f32` sum would pass the tolerance.
+        let sixteenths = [(entries - 1) / 16; 16];
+        check(rows_of(sixteenths.into_iter().chain([(entries - 1) % 16, 1, 0, 3])), 2, 1.0);
     }
 }
 
