@@ -62,13 +62,14 @@ fn the_papers_walk_takes_alpha0_from_1_to_where_hmc_finds_it() {
 #[test]
 fn keywords_rank_the_vocabulary_and_mark_what_occurs() {
     let model = fit(240, &small(), &Run::default());
-    let text = demo::documents(1, 0)[0].text.to_lowercase();
+    let text = format!(" {}", demo::documents(1, 0)[0].text.to_lowercase());
     let keywords = model.keywords(0, 10).unwrap();
     assert!(keywords.most_related.is_sorted_by(|a, b| a.lift >= b.lift && b.lift > 1.0));
     assert!(keywords.least_related.is_sorted_by(|a, b| a.lift <= b.lift && b.lift < 1.0));
     assert!(keywords.most_related.iter().any(|keyword| keyword.occurs));
     for keyword in keywords.most_related.iter().chain(&keywords.least_related) {
-        assert_eq!(keyword.occurs, text.split([' ', '.', ',']).any(|word| word == keyword.word));
+        let ends = [' ', '.', ','].map(|end| format!(" {}{end}", keyword.word));
+        assert_eq!(keyword.occurs, ends.iter().any(|term| text.contains(term)));
     }
 }
 
@@ -117,7 +118,9 @@ fn empty_documents_change_no_result() {
 
 #[test]
 fn degenerate_corpora_give_a_result_or_name_the_setting() {
-    assert!(fit_texts(&["two words"], &small()).unwrap_err().to_string().contains("--min-count"));
+    let mut strict = small();
+    strict.tokens.min_count = 5;
+    assert!(fit_texts(&["two words"], &strict).unwrap_err().to_string().contains("--min-count"));
     for (text, words) in
         [("spam ".repeat(9), 1), ("spam ".repeat(1_000_000), 1), ("spam eggs ".repeat(9), 2)]
     {

@@ -76,8 +76,9 @@ fn a_topic_has_one_number_in_every_view() {
     }
     for (number, line) in table.lines().skip(1).enumerate() {
         let (topic, cells) = (&topics[number], Vec::from_iter(line.split_whitespace()));
+        let words = cells[2..].join(" ");
         assert_eq!(
-            json!([cells[0].parse::<usize>().unwrap(), cells[2..]]),
+            json!([cells[0].parse::<usize>().unwrap(), Vec::from_iter(words.split(", "))]),
             json!([number, topic["words"]])
         );
         assert_eq!((&topic["topic"], &topic["words"][0]), (&json!(number), &exported[number][0]));

@@ -1,45 +1,59 @@
-use std::sync::{Mutex, PoisonError};
-
 use foldhash::HashSet;
-use indexmap::IndexMap;
 use rayon::prelude::*;
 
-use crate::{Counts, Document, Error, Record, TokenSettings, Tokenizer, Vocabulary, chunks};
+use crate::{
+    Cleaning, Copied, Counts, Document, Error, Phrase, Record, StandingText, TokenSettings,
+    Tokenizer, Vocabulary, chunks,
+};
 
 /// Bytes of text that one thread tokenises at a time.
 const CHUNK_BYTES: usize = 1 << 20;
 
-/// Distinct tokens with their counts, numbered by first appearance.
-type Tally = IndexMap<String, u64, foldhash::fast::RandomState>;
-
 /// Documents as sequences of word numbers. One with no words is kept, and is empty.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Corpus {
-    vocabulary: Vocabulary,
-    records: Vec<Record>,
-    tokens: Vec<Vec<u32>>,
+    pub(crate) vocabulary: Vocabulary,
+    pub(crate) records: Vec<Record>,
+    pub(crate) tokens: Vec<Vec<u32>>,
+    pub(crate) findings: Findings,
+}
+
+/// What [`Corpus::build`] has found in the documents, beside their words.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Findings {
+    /// What was left out, or counts once.
+    pub cleaning: Cleaning,
+    /// What it takes to leave the same passages out of new documents.
+    pub standing_text: StandingText,
+    /// The phrases.
+    pub phrases: Vec<Phrase>,
+    /// How often each document has each phrase, if there are any.
+    pub phrase_counts: Option<Counts>,
 }
 
 impl Corpus {
-    /// Tokenises the documents and builds their vocabulary. The text itself is not kept.
-    pub fn build(
-        documents: impl IntoIterator<Item = Result<Document, Error>, IntoIter: Send>,
-        settings: &TokenSettings,
-    ) -> Result<Self, Error> {
-        let tokenizer = Tokenizer::new(settings)?;
-        let tokenized = Tokenized::new(documents.into_iter(), &tokenizer)?;
-        let vocabulary = choose_vocabulary(&tokenized.tally, &tokenizer)?;
-        Ok(tokenized.into_corpus(vocabulary))
-    }
-
     /// Tokenises the documents against an existing vocabulary, leaving out the words it lacks.
     pub fn with_vocabulary(
         documents: impl IntoIterator<Item = Result<Document, Error>, IntoIter: Send>,
         settings: &TokenSettings,
         vocabulary: Vocabulary,
     ) -> Result<Self, Error> {
-        let tokenized = Tokenized::new(documents.into_iter(), &Tokenizer::new(settings)?)?;
-        Ok(tokenized.into_corpus(vocabulary))
+        let tokenizer = Tokenizer::new(settings)?;
+        let (records, tokens) = tokenize_in_chunks(documents.into_iter(), |chunk| {
+            chunk.iter().map(|document| tokenizer.known_words(document, &vocabulary)).collect()
+        })?;
+        Ok(Self { vocabulary, records, tokens, findings: Findings::default() })
+    }
+
+    /// Moves out what [`build`](Self::build) has found.
+    pub fn take_findings(&mut self) -> Findings {
+        std::mem::take(&mut self.findings)
+    }
+
+    /// What [`build`](Self::build) has left out, and the copies that it found.
+    pub fn cleaning(&self) -> &Cleaning {
+        &self.findings.cleaning
     }
 
     /// The words that the numbers stand for.
@@ -68,11 +82,12 @@ impl Corpus {
         Counts::of(&Vec::from_iter(self.tokens.iter_mut().map(hidden)))
     }
 
-    /// Builds the vocabulary anew from the tokens that are left after [`hold_out`](Self::hold_out).
-    /// Returns `held` in its numbering. A word with no token left is dropped from both.
-    pub fn recount(&mut self, held: &Counts) -> Result<Counts, Error> {
+    /// Builds the vocabulary anew from the tokens that are left after [`hold_out`](Self::hold_out),
+    /// outside the `copies`. Returns `held` in its numbering. A word with no such token is dropped.
+    pub fn recount(&mut self, held: &Counts, copies: &[Copied]) -> Result<Counts, Error> {
         let mut totals = vec![0; self.vocabulary.len()];
-        self.tokens.iter().flatten().for_each(|&word| totals[word as usize] += 1);
+        let originals = self.originals(copies).into_iter().map(|at| &self.tokens[at as usize]);
+        originals.flatten().for_each(|&word| totals[word as usize] += 1);
         let left =
             self.vocabulary.words().map(String::from).zip(totals).filter(|&(_, total)| total > 0);
         let vocabulary =
@@ -87,13 +102,19 @@ impl Corpus {
         Ok(Counts::of(&held))
     }
 
-    /// Leaves out the documents that have no word, and returns the positions of the others.
-    pub fn remove_empty(&mut self) -> Vec<u32> {
-        let is_filled = |&at: &u32| !self.tokens[at as usize].is_empty();
-        let kept = Vec::from_iter((0..self.tokens.len() as u32).filter(is_filled));
-        let mut tokens = self.tokens.iter();
-        self.records.retain(|_| tokens.next().is_some_and(|tokens| !tokens.is_empty()));
-        self.tokens.retain(|tokens| !tokens.is_empty());
+    /// The positions of the documents that have a word and are none of the `copies`.
+    pub fn originals(&self, copies: &[Copied]) -> Vec<u32> {
+        let copies = HashSet::from_iter(copies.iter().map(|copied| copied.copy));
+        let is_original = |at: &u32| !self.tokens[*at as usize].is_empty() && !copies.contains(at);
+        (0..self.tokens.len() as u32).filter(is_original).collect()
+    }
+
+    /// Leaves only the [`originals`](Self::originals), and returns their former positions.
+    pub fn keep_originals(&mut self, copies: &[Copied]) -> Vec<u32> {
+        let kept = self.originals(copies);
+        let positions = || kept.iter().map(|&at| at as usize);
+        self.records = positions().map(|at| std::mem::take(&mut self.records[at])).collect();
+        self.tokens = positions().map(|at| std::mem::take(&mut self.tokens[at])).collect();
         kept
     }
 
@@ -103,75 +124,26 @@ impl Corpus {
     }
 }
 
-/// Documents as positions in a tally, before it is known which words the vocabulary keeps.
-struct Tokenized {
-    tally: Tally,
-    documents: Vec<(Record, Vec<u32>)>,
-}
-
-impl Tokenized {
-    fn new(
-        documents: impl Iterator<Item = Result<Document, Error>> + Send,
-        tokenizer: &Tokenizer,
-    ) -> Result<Self, Error> {
-        let tally = Mutex::new(Tally::default());
-        let mut chunks = chunks(documents, CHUNK_BYTES, usize::MAX)
-            .enumerate()
-            .par_bridge()
-            .map(|(order, chunk)| Ok((order, tokenize(chunk?, tokenizer, &tally)?)))
-            .collect::<Result<Vec<_>, Error>>()?;
-        chunks.sort_unstable_by_key(|&(order, _)| order);
-        let documents: Vec<_> = chunks.into_iter().flat_map(|(_, chunk)| chunk).collect();
-        check_ids(documents.iter().map(|(record, _)| record.id.as_str()))?;
-        Ok(Self { tally: tally.into_inner().unwrap_or_else(PoisonError::into_inner), documents })
-    }
-
-    fn into_corpus(self, vocabulary: Vocabulary) -> Corpus {
-        let numbers: Vec<_> = self.tally.keys().map(|word| vocabulary.number(word)).collect();
-        let (records, mut tokens): (_, Vec<_>) = self.documents.into_iter().unzip();
-        tokens.par_iter_mut().for_each(|tokens| renumber(tokens, &numbers));
-        Corpus { vocabulary, records, tokens }
-    }
-}
-
-/// Numbers a chunk's tokens in a tally of its own, so the shared one is locked once a chunk.
-fn tokenize(
-    chunk: Vec<Document>,
-    tokenizer: &Tokenizer,
-    shared: &Mutex<Tally>,
-) -> Result<Vec<(Record, Vec<u32>)>, Error> {
-    let (mut local, mut scratch) = (Tally::default(), Default::default());
-    let mut documents = Vec::with_capacity(chunk.len());
-    for document in chunk {
-        let mut tokens = Vec::new();
-        tokenizer.split(&document, &mut scratch, |token| {
-            tokens.push(add(&mut local, token, 1) as u32);
-        })?;
-        documents.push((document.record, tokens));
-    }
-    let words: Vec<_> = local.keys().map(|token| tokenizer.is_word(token)).collect();
-    let mut shared = shared.lock().unwrap_or_else(PoisonError::into_inner);
-    let numbers: Vec<_> = (local.iter().zip(words))
-        .map(|((token, &count), is_word)| is_word.then(|| add(&mut shared, token, count)))
-        .collect();
-    drop(shared);
-    documents.iter_mut().for_each(|(_, tokens)| renumber(tokens, &numbers));
-    Ok(documents)
-}
-
-/// Counts a token and returns its number.
-fn add(tally: &mut Tally, token: &str, count: u64) -> usize {
-    match tally.get_full_mut(token) {
-        Some((number, _, total)) => {
-            *total += count;
-            number
-        }
-        None => tally.insert_full(token.to_owned(), count).0,
-    }
+/// Gives chunks of the documents to `tokenize` on all threads, and gathers its results in order.
+pub(crate) fn tokenize_in_chunks(
+    documents: impl Iterator<Item = Result<Document, Error>> + Send,
+    tokenize: impl Fn(&[Document]) -> Result<Vec<Vec<u32>>, Error> + Sync,
+) -> Result<(Vec<Record>, Vec<Vec<u32>>), Error> {
+    let tokenize = |(order, chunk): (usize, Result<Vec<Document>, Error>)| {
+        let chunk = chunk?;
+        let tokens = tokenize(&chunk)?;
+        Ok((order, Vec::from_iter(chunk.into_iter().map(|it| it.record).zip(tokens))))
+    };
+    let chunks = chunks(documents, CHUNK_BYTES, usize::MAX).enumerate().par_bridge();
+    let mut chunks = chunks.map(tokenize).collect::<Result<Vec<_>, Error>>()?;
+    chunks.sort_unstable_by_key(|&(order, _)| order);
+    let (records, tokens): (Vec<_>, _) = chunks.into_iter().flat_map(|(_, chunk)| chunk).unzip();
+    check_ids(records.iter().map(|record| record.id.as_str()))?;
+    Ok((records, tokens))
 }
 
 /// Gives each token its new number, and removes those that have none.
-fn renumber(tokens: &mut Vec<u32>, numbers: &[Option<usize>]) {
+pub(crate) fn renumber(tokens: &mut Vec<u32>, numbers: &[Option<usize>]) {
     tokens.retain_mut(|token| numbers[*token as usize].map(|new| *token = new as u32).is_some());
     tokens.shrink_to_fit();
 }
@@ -187,40 +159,5 @@ fn check_ids<'a>(ids: impl Iterator<Item = &'a str>) -> Result<(), Error> {
             return Err(Error::DuplicateId(id.into()));
         }
     }
-    Ok(())
-}
-
-fn choose_vocabulary(tally: &Tally, tokenizer: &Tokenizer) -> Result<Vocabulary, Error> {
-    let most = *tally.values().max().ok_or(Error::NoWords)?;
-    check_segmented(tally, tokenizer)?;
-    let min_count = tokenizer.min_count();
-    if most < min_count {
-        return Err(Error::NoFrequentWords { min_count, most });
-    }
-    let is_kept = |&(word, &count): &(&String, _)| {
-        count >= min_count && (tokenizer.is_pretokenized() || !tokenizer.is_unsegmented(word))
-    };
-    let kept = tally.iter().filter(is_kept).map(|(word, &count)| (word.clone(), count));
-    Some(Vocabulary::new(kept)).filter(|it| !it.is_empty()).ok_or(Error::NoWords)
-}
-
-/// Refuses text of which much is clauses without spaces, and warns of a little.
-fn check_segmented(tally: &Tally, tokenizer: &Tokenizer) -> Result<(), Error> {
-    let size = |(token, count): (&String, &u64)| token.len() as u64 * count;
-    let clauses = || tally.iter().filter(|(token, _)| tokenizer.is_unsegmented(token));
-    let Some(example) = clauses().map(|(token, _)| token.chars().take(30).collect()).max() else {
-        return Ok(());
-    };
-    let share =
-        clauses().map(size).sum::<u64>() as f64 / tally.iter().map(size).sum::<u64>() as f64;
-    let (most, fate) = if tokenizer.is_pretokenized() { (0.5, "kept") } else { (0.1, "left out") };
-    if share > most {
-        return Err(Error::Unsegmented { example });
-    }
-    tracing::warn!(
-        "warning: {:.1}% of the text is runs without spaces, such as {example:?}, which are {fate}; \
-         see --language ja and --tokenizer",
-        100.0 * share
-    );
     Ok(())
 }

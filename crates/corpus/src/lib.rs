@@ -10,7 +10,9 @@
 //! # Ok::<(), topicspace_corpus::Error>(())
 //! ```
 
+mod build;
 mod chunks;
+mod cleaning;
 mod compressed;
 mod cooccurrence;
 mod corpus;
@@ -18,20 +20,29 @@ mod counts;
 mod document;
 mod error;
 mod outputs;
+mod phrases;
+mod prose;
 mod read;
+mod standing;
+mod terms;
 mod tokenizer;
 mod until_error;
 mod vectors;
 mod vocabulary;
 
 pub use chunks::chunks;
-pub use corpus::Corpus;
+pub use cleaning::{Cleaning, Copied, StandingPassage};
+pub use corpus::{Corpus, Findings};
 pub use counts::Counts;
 pub use document::{Document, Record, class_name};
 pub use error::Error;
 pub use outputs::OutputKind;
+pub use phrases::{Phrase, PhraseFinder};
+pub use prose::Markup;
 pub use read::{Format, Quoting, ReadSettings, read};
-pub use tokenizer::{Segmenter, TokenSettings, Tokenizer};
+pub use standing::StandingText;
+pub use terms::{Term, Terms};
+pub use tokenizer::{Absence, Segmenter, TokenSettings, Tokenizer};
 pub use until_error::until_error;
 pub use vectors::{KnownVectors, read_vectors};
 pub use vocabulary::Vocabulary;

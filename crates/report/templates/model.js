@@ -2,13 +2,13 @@
 const ITEMS = { word: data.words, document: data.documents, topic: data.topics };
 const NAMES = {
   word: (word) => word.word,
-  document: (item) => item.title ?? `${item.id}: ${item.keywords.split(" ", 4).join(" ")}`,
-  topic: (topic) => topic.words.slice(0, 4).map((word) => data.words[word].word).join(", "),
+  document: (item) => item.title ?? `${item.id}: ${item.keywords.split(", ", 4).join(", ")}`,
+  topic: (topic) => topic.terms.slice(0, 4).join(", "),
 };
 for (const [kind, items] of Object.entries(ITEMS)) {
   items.forEach((item, number) => Object.assign(item, { kind, number, link: `#${kind}-${number}`, name: NAMES[kind](item) }));
 }
-data.topics.forEach((topic) => (topic.tag = `${topic.number} ${data.words[topic.words[0]].word}`));
+data.topics.forEach((topic) => (topic.tag = `${topic.number} ${topic.terms[0]}`));
 const wordsBySpelling = new Map(data.words.map((word) => [word.word, word]));
 const [wordsAt, documentsAt] = [data.words, data.documents].map((items) => (numbers) => numbers.map((number) => items[number]));
 
@@ -46,7 +46,7 @@ const VIEWS = {
     const most = Math.max(...words.map((word) => word.count));
     const measure = (word, rank) =>
       make("a", { class: "measure", href: word.link, style: tint(topic), title: `${count(word.count)} uses, ${topic.uses[rank]}% in this topic` },
-        word.word, bar((100 * word.count) / most, topic.uses[rank]));
+        topic.terms[rank], bar((100 * word.count) / most, topic.uses[rank]));
     return {
       about: `Topic ${topic.number}, ${shareOf(topic)} of the corpus`,
       content: [section("Top words: all uses, and the topic's part", words.map(measure)), section("Typical documents", rows(documents))],
@@ -63,7 +63,7 @@ const VIEWS = {
     };
   },
   document(item) {
-    const [keywords, near] = [item.keywords.split(" "), documentsAt(item.near)];
+    const [keywords, near] = [item.keywords.split(", "), documentsAt(item.near)];
     return {
       about: [`Document ${item.id}`, item.label, `${count(item.tokens)} known tokens`].filter(Boolean).join(" · "),
       content: [section("Keywords in it", chips(keywords)), section("Topics", shareRows(item)), section("Nearest documents", rows(near))],
@@ -101,7 +101,7 @@ function showMatches() {
   const holds = (item, text) => terms.every((term) => (item.folded ??= fold(text())).includes(term));
   const lateness = (word) => (word.folded === terms[0] ? -1 : Math.sign(word.folded.indexOf(terms[0])));
   const words = data.words.filter((word) => holds(word, () => word.word)).sort((a, b) => lateness(a) - lateness(b)).slice(0, 20);
-  const topics = data.topics.filter((topic) => holds(topic, () => spell(wordsAt(topic.words)).join(" ")));
+  const topics = data.topics.filter((topic) => holds(topic, () => topic.terms.join(" ")));
   const documents = data.documents.filter((item) => holds(item, () => [item.id, item.title, item.label, item.keywords].join(" ")));
   const found = [
     section("Words", chips(spell(words))),
@@ -149,7 +149,7 @@ byId("topics")?.append(...data.topics.map((topic) =>
   make("section", { class: "card", style: tint(topic) },
     row(topic, shareOf(topic)),
     bar(100, (100 * topic.share) / data.topics[0].share),
-    chips(spell(wordsAt(topic.words.slice(0, 10)))),
+    chips(topic.terms.slice(0, 10)),
     section("Typical documents", rows(documentsAt(topic.documents.slice(0, 3)))))));
 // The charts are far down the page, and can wait until the map is on the screen.
 data.curves.forEach(({ quantity, points }, at) => setTimeout(() => {

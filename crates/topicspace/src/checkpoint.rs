@@ -175,8 +175,8 @@ fn is_snapshot(path: &Path) -> bool {
 /// All that decides a fit's result.
 fn identity(corpus: &Corpus, settings: &Settings, run: &Run) -> Value {
     let mut hasher = crc32fast::Hasher::new();
-    hasher
-        .update(&serde_json::to_vec(&(corpus.records(), corpus.vocabulary())).unwrap_or_default());
+    let described = (corpus.records(), corpus.vocabulary(), &corpus.cleaning().copies);
+    hasher.update(&serde_json::to_vec(&described).unwrap_or_default());
     hasher.update(&training::checksum(corpus).to_le_bytes());
     let source = match &settings.words {
         WordSpace::Vectors(file) => stamp(file),

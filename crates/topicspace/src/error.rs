@@ -80,11 +80,8 @@ pub enum Error {
     #[error("no document has the id {id:?}; the nearest ids are {near:?}")]
     UnknownDocument { id: String, near: Vec<String> },
 
-    #[error(
-        "{word:?} is not in the vocabulary, which leaves out stop words and rare words; \
-         the nearest spellings are {near:?}"
-    )]
-    UnknownWord { word: String, near: Vec<String> },
+    #[error("{word:?} is not in the vocabulary: {reason}; the nearest spellings are {near:?}")]
+    UnknownWord { word: String, reason: topicspace_corpus::Absence, near: Vec<String> },
 
     #[error("{0} has no word that the model knows")]
     NoKnownWord(String),

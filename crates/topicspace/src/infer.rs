@@ -1,20 +1,26 @@
 //! What a fitted model says of new documents.
 
+use std::collections::HashMap;
+
 use rayon::prelude::*;
 use serde::Serialize;
-use topicspace_corpus::{Counts, Document, Tokenizer, chunks, until_error};
+use topicspace_corpus::{Counts, Document, PhraseFinder, Tokenizer, chunks, until_error};
 use topicspace_cstm::{Cstm, SamplerSettings};
 use topicspace_ops::largest_products;
 use topicspace_run::Run;
 use topicspace_tmsa::ShareFinder;
 
 use crate::fit::finite_documents;
-use crate::{Keyword, Matrix, Model, Result};
+use crate::keywords::Counted;
+use crate::topics::finite_shares;
+use crate::{Keyword, Model, Result};
 
 /// The most that is held at once. The few documents that are slow to converge fill their batches
 /// only in a large chunk.
 const CHUNK_BYTES: usize = 16 << 20;
 const CHUNK_DOCUMENTS: usize = 4096;
+/// Words for each keyword, since several can be forms of one, or make one phrase.
+const CANDIDATES: usize = 3;
 
 /// How [`Model::infer`] works.
 #[derive(Debug, Clone, PartialEq)]
@@ -71,7 +77,7 @@ impl Model {
         settings: &InferSettings,
         run: &Run,
     ) -> Result<impl Iterator<Item = Result<Inferred<'a>>>> {
-        let topics = self.topics(&run.device).ok();
+        let topics = self.share_finder(&run.device).ok();
         let cstm = match self.cstm(&run.device) {
             Err(error) if settings.sampler.is_some() || topics.is_none() => return Err(error),
             cstm => cstm.ok(),
@@ -80,7 +86,8 @@ impl Model {
             model: self,
             tokenizer: Tokenizer::new(&self.token_settings(settings.pretokenized))?,
             cstm,
-            topics: topics.map(|topics| ShareFinder::new(&topics, &self.settings.topics)),
+            phrases: PhraseFinder::new(&self.phrases, &self.words.vocabulary),
+            topics,
             settings: settings.clone(),
             run: Run::on(run.device.clone()).with_seed(run.seed),
         };
@@ -97,6 +104,7 @@ struct Inference<'a> {
     model: &'a Model,
     tokenizer: Tokenizer,
     cstm: Option<Cstm>,
+    phrases: PhraseFinder,
     topics: Option<ShareFinder>,
     settings: InferSettings,
     run: Run<'static>,
@@ -104,9 +112,14 @@ struct Inference<'a> {
 
 impl<'a> Inference<'a> {
     fn of(&self, documents: Vec<Document>) -> Result<Vec<Inferred<'a>>> {
-        let known = |document| self.tokenizer.known_words(document, &self.model.words.vocabulary);
-        let tokens = documents.par_iter().map(known).collect::<Result<Vec<_>, _>>()?;
+        let known = |document| -> Result<_> {
+            let tokens = self.tokenizer.numbered(document, &self.model.words.vocabulary)?;
+            Ok((Vec::from_iter(tokens.iter().flatten().copied()), self.phrases.phrases_in(&tokens)))
+        };
+        let (tokens, phrases): (Vec<_>, Vec<_>) =
+            documents.par_iter().map(known).collect::<Result<_>>()?;
         let counts = Counts::of(&tokens);
+        let phrases = Counts::of(&phrases);
         let blank = |(document, tokens): (Document, Vec<u32>)| Inferred {
             id: document.record.id,
             known_tokens: tokens.len(),
@@ -114,21 +127,27 @@ impl<'a> Inference<'a> {
         };
         let mut rows = Vec::from_iter(documents.into_iter().zip(tokens).map(blank));
         if let Some(topics) = &self.topics {
-            let shares =
-                Matrix::finite(topics.shares(&counts), "topic shares", "fit the model again")?;
+            let shares = finite_shares(topics.shares(&counts))?;
             rows.iter_mut().zip(shares.rows()).for_each(|(row, shares)| row.topics = shares.into());
         }
         if let Some(cstm) = &self.cstm {
             let InferSettings { sampler, keywords, .. } = &self.settings;
             let (vectors, sds) =
                 topicspace_cstm::infer(cstm, &counts, sampler.as_ref(), &self.run)?;
-            let related = largest_products(vectors.clone(), cstm.word_vectors.val(), *keywords);
+            let related = largest_products(
+                vectors.clone(),
+                cstm.word_vectors.val(),
+                keywords.saturating_mul(CANDIDATES),
+            );
             let (vectors, sds) = (finite_documents(vectors)?, finite_documents(sds)?);
             for (at, (row, related)) in rows.iter_mut().zip(related).enumerate() {
                 (row.vector, row.sd) = (vectors.row(at).into(), sds.row(at).into());
                 if row.known_tokens > 0 {
-                    let keyword = |entry| self.model.keyword(entry, counts.words(at));
-                    row.keywords = related.into_iter().map(keyword).collect();
+                    let counted = Counted { words: &counts, phrases: Some(&phrases), document: at };
+                    let affinities = HashMap::<_, _>::from_iter(related.iter().copied());
+                    let ranking = related.into_iter().map(|(word, _)| word);
+                    let affinity = |word| affinities[&word];
+                    row.keywords = self.model.first_keywords(ranking, affinity, counted, *keywords);
                 }
             }
         }

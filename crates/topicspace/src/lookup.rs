@@ -12,11 +12,14 @@ impl Model {
         ids().position(|other| other == id).ok_or_else(unknown)
     }
 
-    /// The number of a word, which is folded as the model's own words were.
+    /// The number of a word, which is read as the model's own text was.
     pub fn word(&self, word: &str) -> Result<usize> {
-        self.word_numbers()?(word).map(|number| number as usize).ok_or_else(|| {
-            let near = near_matches(&word.to_lowercase(), self.words.vocabulary.words());
-            Error::UnknownWord { word: word.into(), near }
+        let vocabulary = &self.words.vocabulary;
+        let tokenizer =
+            Tokenizer::new(&self.settings.tokens)?.for_languages(&self.cleaning.languages)?;
+        tokenizer.look_up(word, vocabulary, &self.cleaning)?.map_err(|reason| {
+            let near = near_matches(&word.to_lowercase(), vocabulary.words());
+            Error::UnknownWord { word: word.into(), reason, near }
         })
     }
 
@@ -30,12 +33,17 @@ impl Model {
 
     /// The counts of a text that has a known word.
     pub(crate) fn count_text(&self, text: &str) -> Result<Counts> {
+        Ok(Counts::of(&[Vec::from_iter(self.number_text(text)?.into_iter().flatten())]))
+    }
+
+    /// Each token's word, in a text that has a known one.
+    pub(crate) fn number_text(&self, text: &str) -> Result<Vec<Option<u32>>> {
         let tokenizer = Tokenizer::new(&self.settings.tokens)?;
-        let words = tokenizer.known_words(&Document::new("", text), &self.words.vocabulary)?;
-        if words.is_empty() {
+        let tokens = tokenizer.numbered(&Document::new("", text), &self.words.vocabulary)?;
+        if tokens.iter().all(Option::is_none) {
             return Err(Error::NoKnownWord("the text".into()));
         }
-        Ok(Counts::of(&[words]))
+        Ok(tokens)
     }
 
     pub(crate) fn check_position(&self, document: usize) -> Result<()> {

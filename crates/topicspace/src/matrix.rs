@@ -28,14 +28,12 @@ impl Matrix {
             .ok_or(Error::NotFinite { what, advice })
     }
 
-    /// A taller matrix that has these rows at `positions`, and `fill` elsewhere.
-    pub(crate) fn spread(&self, positions: &[u32], height: usize, fill: f32) -> Self {
-        let width = self.shape[1];
-        let mut values = vec![fill; height * width];
-        for (&position, row) in positions.iter().zip(self.rows()) {
-            values[position as usize * width..][..width].copy_from_slice(row);
-        }
-        Self { shape: [height, width], values }
+    /// The rows at `sources` among these and then `more`, and `fill` where there is no source.
+    pub(crate) fn gather(&self, more: Option<&Self>, sources: &[Option<usize>], fill: f32) -> Self {
+        let rows = Vec::from_iter(self.rows().chain(more.into_iter().flat_map(Self::rows)));
+        let filler = vec![fill; self.shape[1]];
+        let gathered = Vec::from_iter(sources.iter().map(|it| it.map_or(&*filler, |at| rows[at])));
+        Self { shape: [sources.len(), self.shape[1]], values: gathered.concat() }
     }
 
     /// A copy on a device.

@@ -1,6 +1,8 @@
 use burn::tensor::Device;
 use serde::{Deserialize, Serialize};
-use topicspace_corpus::{Corpus, Counts, Document, Record, TokenSettings, Vocabulary};
+use topicspace_corpus::{
+    Cleaning, Corpus, Counts, Document, Phrase, Record, Terms, TokenSettings, Vocabulary,
+};
 use topicspace_cstm::{Cstm, SamplerSettings, Schedule};
 use topicspace_mcmc::{Draws, Mixing};
 use topicspace_ops::vector;
@@ -71,6 +73,10 @@ pub struct Model {
     pub(crate) records: Vec<Record>,
     pub(crate) counts: Counts,
     pub(crate) held_out: Option<Counts>,
+    pub(crate) cleaning: Cleaning,
+    pub(crate) phrases: Vec<Phrase>,
+    /// How often each document has each of those.
+    pub(crate) phrase_counts: Option<Counts>,
     pub(crate) topic_space: Option<TopicSpace>,
     pub(crate) document_space: Option<DocumentSpace>,
     pub(crate) curves: Vec<Curve>,
@@ -107,6 +113,16 @@ impl Model {
     /// The fitted documents' word counts.
     pub fn counts(&self) -> &Counts {
         &self.counts
+    }
+
+    /// What the fit left out of the text, and the copies that counted once.
+    pub fn cleaning(&self) -> &Cleaning {
+        &self.cleaning
+    }
+
+    /// The phrases that the fit found.
+    pub fn phrases(&self) -> &[Phrase] {
+        &self.phrases
     }
 
     /// The losses and other quantities that the fit measured on its way.
@@ -162,6 +178,13 @@ impl Model {
     pub(crate) fn token_settings(&self, pretokenized: bool) -> TokenSettings {
         let fitted = self.settings.tokens.clone();
         TokenSettings { pretokenized: pretokenized || fitted.pretokenized, ..fitted }
+    }
+
+    pub(crate) fn terms(&self) -> Terms<'_> {
+        let tokens = &self.settings.tokens;
+        let merges = tokens.merge_forms && !tokens.pretokenized && tokens.tokenizer.is_none();
+        let languages = if merges { &self.cleaning.languages[..] } else { &[] };
+        Terms::new(&self.words.vocabulary, &self.phrases, languages)
     }
 
     pub(crate) fn check_vocabulary(&self, corpus: &Corpus) -> Result<()> {

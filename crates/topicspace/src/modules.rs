@@ -99,7 +99,7 @@ impl Model {
             }));
         }
         if self.tokens_checksum.is_some() {
-            corpus.remove_empty();
+            corpus.keep_originals(&self.cleaning.copies);
         }
         Ok(Input::new(&corpus, &corpus.counts(), &self.settings.autoencoder, &run))
     }

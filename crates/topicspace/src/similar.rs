@@ -5,7 +5,6 @@ use std::collections::HashSet;
 use burn::tensor::{Device, Tensor};
 use topicspace_ops::{largest_products, matrix, select_rows, to_vec, unit_rows};
 use topicspace_run::Run;
-use topicspace_tmsa::ShareFinder;
 
 use crate::space::SharedSpace;
 use crate::{Error, Model, Result};
@@ -63,8 +62,7 @@ impl Model {
             Query::Word(word) => to_vec(self.word_shares(&[self.word(word)? as u32], &run.device)?),
             Query::Document(id) => self.topic_space()?.shares.row(self.worded(id)?).into(),
             Query::Text(text) => {
-                let finder = ShareFinder::new(&self.topics(&run.device)?, &self.settings.topics);
-                to_vec(finder.shares(&self.count_text(text)?))
+                to_vec(self.share_finder(&run.device)?.shares(&self.count_text(text)?))
             }
         };
         Ok(ranked(&shares, count))

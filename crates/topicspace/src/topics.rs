@@ -4,7 +4,7 @@ use burn::tensor::activation::softmax;
 use burn::tensor::{Device, Tensor};
 use serde::{Deserialize, Serialize};
 use topicspace_ops::{select_rows, vector};
-use topicspace_tmsa::{Topic, Topics};
+use topicspace_tmsa::{ShareFinder, Topic, Topics};
 
 use crate::{Error, Matrix, Model, Result};
 
@@ -41,9 +41,16 @@ impl Model {
         self.topic_space.as_ref().ok_or(Error::NotFitted("topics; fit it with --topics above 0"))
     }
 
-    /// A topic's top words, the best first.
+    /// A topic's top words and phrases, the best first.
     pub fn top_words<'a>(&'a self, topic: &'a Topic) -> impl Iterator<Item = &'a str> {
-        topic.words.iter().map(|&word| self.words.vocabulary.word(word as usize))
+        topic.words.iter().map(|word| match topic.phrases.get(word) {
+            Some(phrase) => phrase,
+            None => self.words.vocabulary.word(*word as usize),
+        })
+    }
+
+    pub(crate) fn share_finder(&self, device: &Device) -> Result<ShareFinder> {
+        Ok(ShareFinder::new(&self.topics(device)?, &self.settings.topics))
     }
 
     /// The share of each of these words' uses that goes to each topic, `[n, K]`.
@@ -60,4 +67,8 @@ impl Model {
         let frequencies = vector(space.frequencies.values().to_vec(), device);
         Ok(Topics::new(space.topic_vectors.to_tensor(device), words, frequencies))
     }
+}
+
+pub(crate) fn finite_shares(shares: Tensor<2>) -> Result<Matrix> {
+    Matrix::finite(shares, "topic shares", "fit the model again")
 }

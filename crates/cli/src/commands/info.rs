@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use serde_json::{Value, json};
+use topicspace::corpus::{Cleaning, StandingPassage};
 use topicspace::{Coverage, Model};
 
 use super::Context;
@@ -22,8 +23,8 @@ impl Info {
 
 pub fn show(model: &Model, context: &Context) -> Result<()> {
     let (settings, vocabulary) = (model.settings(), model.words().vocabulary());
-    let (documents, tokens) =
-        (model.records().len(), vocabulary.counts().fold(0, u64::saturating_add));
+    let documents = model.records().len();
+    let tokens = model.counts().tokens();
     let empty: Vec<_> = model.empty_documents().map(|record| &record.id).collect();
     let topics = model.topic_space().map_or(0, |space| space.topics.len());
     let cstm = model.document_space().ok().map(|space| &space.summary);
@@ -41,6 +42,9 @@ pub fn show(model: &Model, context: &Context) -> Result<()> {
             3,
             ("coverage", format!("{words:.1}% of the words, {tokens:.1}% of the tokens")),
         );
+    }
+    if !settings.tokens.pretokenized {
+        rows.splice(2..2, cleaning_rows(model.cleaning()));
     }
     if let Some(cstm) = cstm {
         let (kind, schedule) = (settings.sampler.name(), cstm.schedule);
@@ -71,6 +75,8 @@ pub fn show(model: &Model, context: &Context) -> Result<()> {
         "empty_documents": empty,
         "words": vocabulary.len(),
         "tokens": tokens,
+        "cleaning": model.cleaning(),
+        "phrases": model.phrases().len(),
         "coverage": model.coverage(),
         "topics": topics,
         "seed": model.seed(),
@@ -80,4 +86,35 @@ pub fn show(model: &Model, context: &Context) -> Result<()> {
     context.show(json, || {
         print::table(&[], rows.into_iter().map(|(name, value)| [name.into(), value]))
     })
+}
+
+fn cleaning_rows(cleaning: &Cleaning) -> Vec<(&'static str, String)> {
+    let Cleaning { markup, copies, languages, min_count, .. } = cleaning;
+    let mut rows = vec![("languages", languages.join(", "))];
+    let counts = [
+        (markup.tags, "tags"),
+        (markup.links, "links"),
+        (markup.addresses, "addresses"),
+        (markup.handles, "handles"),
+        (markup.header_fields, "mail header fields"),
+    ];
+    let found = counts.iter().filter(|(count, _)| *count > 0);
+    let mut left_out = Vec::from_iter(found.map(|(count, kind)| format!("{count} {kind}")));
+    if *min_count > 1 {
+        left_out.push(format!("words used fewer than {min_count} times"));
+    }
+    if !left_out.is_empty() {
+        rows.push(("left out", left_out.join(", ")));
+    }
+    if cleaning.documents_with_standing_text > 0 {
+        let documents = cleaning.documents_with_standing_text;
+        rows.push(("standing text", format!("left out of {documents} documents")));
+    }
+    for StandingPassage { documents, words } in cleaning.standing_passages.iter().take(4) {
+        rows.push(("", format!("{documents} had a passage with: {:.80}", words.join(", "))));
+    }
+    if !copies.is_empty() {
+        rows.push(("copies", format!("{}, which were not learned from again", copies.len())));
+    }
+    rows
 }

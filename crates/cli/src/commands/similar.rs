@@ -124,7 +124,7 @@ fn for_people(cell: &Value) -> String {
     match cell {
         Value::Null => String::new(),
         Value::String(text) => format!("{text:.100}"),
-        Value::Array(words) => Vec::from_iter(words.iter().map(for_people)).join(" "),
+        Value::Array(words) => Vec::from_iter(words.iter().map(for_people)).join(", "),
         score if score.is_f64() => format!("{:.3}", score.as_f64().unwrap_or_default()),
         number => number.to_string(),
     }

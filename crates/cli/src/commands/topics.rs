@@ -65,7 +65,7 @@ pub fn print_table(topics: &[Shown]) -> io::Result<()> {
             let title = record.title.as_deref().unwrap_or_default();
             [String::new(), String::new(), format!("  [{}] {title:.70}", record.id)]
         };
-        let topic = [format!("{number:5}"), format!("{:5.1}%", 100.0 * share), words.join(" ")];
+        let topic = [format!("{number:5}"), format!("{:5.1}%", 100.0 * share), words.join(", ")];
         [topic].into_iter().chain(documents.iter().map(document))
     });
     let has_documents = topics.iter().any(|topic| !topic.documents.is_empty());

@@ -31,17 +31,17 @@ pub struct WordFlags {
     #[arg(long)]
     dim: Option<usize>,
 
-    /// Split on white space and keep every token: no stop words, no minimum count
-    #[arg(long, help_heading = "Tokens", conflicts_with_all = ["min_count", "stop_words"])]
+    /// Split on white space and keep every token as it is
+    #[arg(long, help_heading = "Tokens", conflicts_with = "stop_words")]
     pretokenized: bool,
-    /// Leave out words that occur less often [default: 5]
+    /// Leave out words that occur less often [default: 5, or less for a small corpus]
     #[arg(long, value_name = "N", help_heading = "Tokens")]
     min_count: Option<u64>,
     /// Do not fold letter case
     #[arg(long, help_heading = "Tokens")]
     keep_case: bool,
-    /// The language of the stop words; ja also segments Japanese [default: en]
-    #[arg(long, value_name = "CODE", help_heading = "Tokens")]
+    /// The stop words' languages, such as en,de; ja also segments Japanese [default: English, and those that are present]
+    #[arg(long, value_name = "CODES", help_heading = "Tokens")]
     language: Option<String>,
     /// The folder of a MeCab dictionary's sources [default for ja: that of mecab-ipadic]
     #[arg(long, value_name = "DIR", help_heading = "Tokens", conflicts_with = "pretokenized")]
@@ -49,12 +49,30 @@ pub struct WordFlags {
     /// A Hugging Face tokenizer.json, whose pieces become the words
     #[arg(long, value_name = "FILE", help_heading = "Tokens", conflicts_with_all = ["pretokenized", "dictionary"])]
     tokenizer: Option<PathBuf>,
-    /// A file of stop words, to use in place of the language's
+    /// A file of stop words, to use beside the languages'
     #[arg(long, value_name = "FILE", help_heading = "Tokens")]
     stop_words: Option<PathBuf>,
-    /// Use no stop words
-    #[arg(long, help_heading = "Tokens", conflicts_with = "stop_words")]
+    /// Use no language's stop words
+    #[arg(long, help_heading = "Tokens")]
     keep_stop_words: bool,
+    /// Read HTML, links, addresses, handles and mail headers as words
+    #[arg(long, help_heading = "Tokens")]
+    keep_markup: bool,
+    /// Keep footers, signatures and other passages that many documents repeat
+    #[arg(long, help_heading = "Tokens")]
+    keep_standing_text: bool,
+    /// Learn from every copy of a document
+    #[arg(long, help_heading = "Tokens")]
+    keep_copies: bool,
+    /// Split at every sign, even in C++ and COVID-19
+    #[arg(long, help_heading = "Tokens")]
+    split_names: bool,
+    /// Find no phrases
+    #[arg(long, help_heading = "Tokens")]
+    no_phrases: bool,
+    /// Show every form of a word among top words and keywords
+    #[arg(long, help_heading = "Tokens")]
+    keep_forms: bool,
 
     /// The most context words on each side [default: 10]
     #[arg(long, value_name = "N", help_heading = "Word vectors")]
@@ -85,12 +103,19 @@ impl WordFlags {
         set(dim, self.dim);
         tokens.pretokenized |= self.pretokenized;
         tokens.lowercase &= !self.keep_case;
-        set(&mut tokens.min_count, self.min_count);
+        tokens.strip_markup &= !self.keep_markup;
+        tokens.strip_standing_text &= !self.keep_standing_text;
+        tokens.merge_copies &= !self.keep_copies;
+        tokens.whole_names &= !self.split_names;
+        tokens.phrases &= !self.no_phrases;
+        tokens.merge_forms &= !self.keep_forms;
+        let min_count = self.min_count.or(self.pretokenized.then_some(1));
+        set(&mut tokens.min_count, min_count.map(|count| count.max(1)));
         set(&mut tokens.language, self.language.clone());
         set(&mut tokens.dictionary, self.dictionary.clone());
         set(&mut tokens.tokenizer, self.tokenizer.clone());
         set(&mut tokens.stop_words, self.keep_stop_words.then(Vec::new));
-        set(&mut tokens.stop_words, self.stop_words.as_deref().map(read_words).transpose()?);
+        set(&mut tokens.extra_stop_words, self.stop_words.as_deref().map(read_words).transpose()?);
         if *words == WordSpace::Cbow {
             set(&mut cbow.window, self.window);
             set(&mut cbow.negative, self.negative);

@@ -8,7 +8,7 @@ use encoding_rs::Encoding;
 use serde::{Deserialize, Serialize};
 use vibrato::{SystemDictionaryBuilder, Tokenizer};
 
-use super::{TokenSettings, normalize};
+use super::{LINE_BREAK, TokenSettings, normalize};
 
 /// Parts of speech and their kinds that carry grammar rather than a subject: particles, auxiliaries,
 /// symbols, conjunctions, adnominals, fillers, prefixes, and dependent words, pronouns and suffixes.
@@ -113,11 +113,12 @@ impl Mecab {
                 worker.tokenize();
                 for token in worker.token_iter() {
                     let mut kinds = token.feature().split(',').take(2);
-                    if function_words || !kinds.any(|kind| FUNCTION_WORDS.contains(&kind)) {
-                        visit(token.surface());
-                    }
+                    let is_kept = function_words || !kinds.any(|it| FUNCTION_WORDS.contains(&it));
+                    // An empty token keeps the words on either side from being a phrase.
+                    visit(if is_kept { token.surface() } else { "" });
                 }
             }
+            visit(LINE_BREAK);
         }
     }
 }

@@ -1,22 +1,31 @@
 //! From text to tokens.
 
+mod known;
 mod mecab;
+mod names;
+mod normalize;
 mod pieces;
 mod segmenter;
 mod settings;
+mod stop_words;
 
 use std::borrow::Cow;
 
-use foldhash::HashSet;
-use tokenizers::normalizers::NFKC;
-use tokenizers::pipeline::{Normalize, PreTokenize, PreTokenizerScratch};
+use tokenizers::pipeline::{PreTokenize, PreTokenizerScratch};
 use tokenizers::pre_tokenizers::{Whitespace, WhitespaceSplit};
 
-use crate::{Document, Error, Vocabulary};
+use crate::prose::prose;
+use crate::{Document, Error, Markup};
+pub use known::Absence;
+pub(crate) use names::is_letter;
+use normalize::normalize;
 use segmenter::Engine;
 pub use segmenter::Segmenter;
 pub use settings::TokenSettings;
+use stop_words::StopWords;
 
+/// The token that ends a line.
+pub(crate) const LINE_BREAK: &str = "\n";
 /// In bytes. No word comes near it, and only an embedded file would pass it.
 const LONGEST_TOKEN: usize = 1 << 16;
 
@@ -24,21 +33,26 @@ const LONGEST_TOKEN: usize = 1 << 16;
 #[derive(Debug, Clone)]
 pub struct Tokenizer {
     settings: TokenSettings,
-    stop_words: HashSet<String>,
+    stop_words: StopWords,
+}
+
+/// What one thread keeps from one document to the next.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    splitter: PreTokenizerScratch,
+    pub removed: Markup,
 }
 
 impl Tokenizer {
-    /// Fails if the language has no stop words, or a dictionary or tokenizer cannot be read.
+    /// Fails if a language has no stop words, or a dictionary or tokenizer cannot be read.
     pub fn new(settings: &TokenSettings) -> Result<Self, Error> {
-        let settings = TokenSettings { language: settings.language_code(), ..settings.loaded()? };
-        let listed: Vec<&str> = match &settings.stop_words {
-            Some(words) => words.iter().map(String::as_str).collect(),
-            None => stop_words::lookup(&settings.language)
-                .ok_or_else(|| Error::UnknownLanguage(settings.language.clone()))?
-                .to_vec(),
-        };
-        let stop_words = listed.into_iter().map(|word| compose(word).to_lowercase()).collect();
-        Ok(Self { settings, stop_words })
+        let tokenizer = Self { settings: settings.loaded()?, stop_words: StopWords::default() };
+        tokenizer.for_languages(&Vec::from_iter(settings.named_languages()))
+    }
+
+    /// The same with the stop words of these languages, such as those that a corpus was found in.
+    pub fn for_languages(&self, codes: &[String]) -> Result<Self, Error> {
+        Ok(Self { stop_words: StopWords::new(codes, self)?, settings: self.settings.clone() })
     }
 
     /// The form in which `text` would stand in the vocabulary. Queries go through this too.
@@ -46,40 +60,56 @@ impl Tokenizer {
         normalize(text, &self.settings)
     }
 
-    /// The numbers of the document's tokens that the vocabulary has, in reading order.
-    pub fn known_words(&self, document: &Document, known: &Vocabulary) -> Result<Vec<u32>, Error> {
-        let mut words = Vec::new();
-        self.split(document, &mut Default::default(), |token| {
-            words.extend(known.number(token).map(|number| number as u32));
-        })?;
-        Ok(words)
+    pub(crate) fn settings(&self) -> &TokenSettings {
+        &self.settings
     }
 
-    /// Calls `visit` with each token of the document, stop words and punctuation included.
+    /// Calls `visit` with each token of the document's prose: stop words, punctuation and line
+    /// breaks too.
     pub(crate) fn split(
         &self,
         document: &Document,
-        scratch: &mut PreTokenizerScratch,
+        scratch: &mut Scratch,
+        visit: impl FnMut(&str),
+    ) -> Result<(), Error> {
+        let text = if self.settings.strip_markup && !self.settings.pretokenized {
+            prose(&document.text, &mut scratch.removed)
+        } else {
+            document.text.as_str().into()
+        };
+        self.split_prose(&document.record.id, &text, scratch, visit)
+    }
+
+    /// The tokens of an entry in a list of words.
+    fn tokens_of_entry(&self, entry: &str) -> Result<Vec<String>, Error> {
+        let mut tokens = Vec::new();
+        self.split_prose(entry, entry, &mut Scratch::default(), |it| tokens.push(it.to_owned()))?;
+        Ok(tokens)
+    }
+
+    fn split_prose(
+        &self,
+        id: &str,
+        text: &str,
+        scratch: &mut Scratch,
         mut visit: impl FnMut(&str),
     ) -> Result<(), Error> {
-        let (id, mut longest) = (&document.record.id, 0);
-        let failed = |problem: String| Error::Document { id: id.clone(), problem };
+        let failed = |problem: String| Error::Document { id: id.into(), problem };
+        let mut longest = 0;
         let mut visit = |token: &str| match token.len() {
             ..=LONGEST_TOKEN => visit(token),
             length => longest = length,
         };
         match self.settings.segmenter.as_ref().map(Segmenter::engine).transpose()? {
             Some(Engine::Mecab(mecab)) => {
-                // A list of the user's own says all that is to be dropped.
+                // A list that replaces the language's says all that is to be dropped.
                 let function_words = self.settings.stop_words.is_some();
-                mecab.split(&self.normalize(&document.text), function_words, visit);
+                mecab.split(&self.normalize(text), function_words, visit);
             }
             Some(Engine::Pieces(pieces)) => {
-                pieces
-                    .split(&document.text, |piece| visit(&self.normalize(piece)))
-                    .map_err(failed)?;
+                pieces.split(text, |piece| visit(&self.normalize(piece))).map_err(failed)?;
             }
-            None => self.split_plainly(&document.text, scratch, visit).map_err(failed)?,
+            None => self.split_plainly(text, &mut scratch.splitter, visit).map_err(failed)?,
         }
         if longest == 0 {
             return Ok(());
@@ -95,14 +125,34 @@ impl Tokenizer {
         scratch: &mut PreTokenizerScratch,
         mut visit: impl FnMut(&str),
     ) -> Result<(), String> {
-        let (text, pretokenized, mut spans) =
-            (self.normalize(text), self.settings.pretokenized, Vec::new());
+        let TokenSettings { pretokenized, whole_names, .. } = self.settings;
+        let text = self.normalize(text);
+        let mut spans = Vec::new();
         let splitter: &dyn PreTokenize = if pretokenized { &WhitespaceSplit } else { &Whitespace };
         splitter.pre_tokenize(&text, scratch, &mut spans).map_err(|error| error.to_string())?;
+        if pretokenized {
+            spans.iter().for_each(|span| visit(&text[span.range()]));
+            return Ok(());
+        }
+        // Underscores around a word are emphasis, and a joiner there is an emoji's.
+        let is_trim = |c| c == '_' || whole_names && c == '\u{200d}';
+        let mut done = 0;
         for span in spans {
-            let token = &text[span.range()];
-            // Underscores around a word are emphasis.
-            visit(if pretokenized { token } else { token.trim_matches('_') });
+            let mut range = span.range();
+            if range.end <= done {
+                continue;
+            }
+            range.start = range.start.max(done);
+            if text.as_bytes()[done..range.start].contains(&b'\n') {
+                visit(LINE_BREAK);
+            }
+            if whole_names {
+                let word = &text[range.clone()];
+                range.start -= usize::from(names::starts_with_dot(&text[..range.start], word));
+                range.end += names::continuation(word, &text[range.end..]);
+            }
+            done = range.end;
+            visit(text[range].trim_matches(is_trim));
         }
         Ok(())
     }
@@ -110,18 +160,16 @@ impl Tokenizer {
     /// Whether a token is a word: it has a letter or is a number that is wanted, and is neither a
     /// stop word nor one ASCII character. Single characters of other scripts are often whole words.
     pub(crate) fn is_word(&self, token: &str) -> bool {
-        self.settings.pretokenized
-            || token.len() > 1
-                && token
-                    .chars()
-                    .any(|c| c.is_alphabetic() || self.settings.numbers && c.is_numeric())
-                && !token.contains(char::is_whitespace)
-                && !self.stop_words.contains(&token.to_lowercase())
+        self.settings.pretokenized || self.is_spelled_as_word(token) && !self.is_stop_word(token)
     }
 
-    /// How often a word must occur to enter the vocabulary.
-    pub(crate) fn min_count(&self) -> u64 {
-        if self.settings.pretokenized { 1 } else { self.settings.min_count }
+    fn is_spelled_as_word(&self, token: &str) -> bool {
+        let counts = |c: char| c.is_alphabetic() || self.settings.numbers && c.is_numeric();
+        token.len() > 1 && token.chars().any(counts) && !token.contains(char::is_whitespace)
+    }
+
+    pub(crate) fn is_stop_word(&self, token: &str) -> bool {
+        self.stop_words.contains(token)
     }
 
     /// Whether a token looks like a whole clause of a script that is written without spaces.
@@ -134,27 +182,4 @@ impl Tokenizer {
         };
         self.settings.segmenter.is_none() && token.chars().map(weight).sum::<usize>() > 18
     }
-
-    pub(crate) fn is_pretokenized(&self) -> bool {
-        self.settings.pretokenized
-    }
-}
-
-fn normalize<'a>(text: &'a str, settings: &TokenSettings) -> Cow<'a, str> {
-    match settings {
-        TokenSettings { pretokenized: true, .. } => text.into(),
-        // Turkish and Azerbaijani have a dotted and a dotless i, each with its own capital.
-        TokenSettings { lowercase: true, language, .. }
-            if ["tr", "az"].contains(&language.as_str()) =>
-        {
-            compose(text).replace('İ', "i").replace('I', "ı").to_lowercase().into()
-        }
-        TokenSettings { lowercase: true, .. } => compose(text).to_lowercase().into(),
-        _ => compose(text),
-    }
-}
-
-/// Unicode NFKC, which joins accents to their letters and opens ligatures.
-fn compose(text: &str) -> Cow<'_, str> {
-    NFKC.normalize(text).unwrap_or(text.into())
 }

@@ -1,5 +1,7 @@
 //! Topics as people read them.
 
+use std::collections::BTreeMap;
+
 use burn::module::Param;
 use burn::tensor::Tensor;
 use rayon::prelude::*;
@@ -30,10 +32,14 @@ pub struct Topic {
     pub words: Vec<u32>,
     /// The positions of its most typical documents, the best first.
     pub documents: Vec<u32>,
+    /// The phrases that are shown in place of some of those words.
+    #[serde(default)]
+    pub phrases: BTreeMap<u32, String>,
 }
 
 impl Topic {
-    /// The most top words that are kept.
+    /// The most top words that a model keeps. Learning gives twice as many, so that enough are left
+    /// once a word's forms are merged.
     pub const WORDS: usize = 50;
     /// The most typical documents that are kept.
     pub const DOCUMENTS: usize = 10;
@@ -64,7 +70,8 @@ pub(super) fn summarize(
         typical.dedup_by_key(|&mut document| counts.words(document as usize));
         typical.truncate(Topic::DOCUMENTS);
         let share = (share / filled().count() as f64) as f32;
-        (topic as u32, Topic { share, words: best(ranked, Topic::WORDS), documents: typical })
+        let words = best(ranked, 2 * Topic::WORDS);
+        (topic as u32, Topic { share, words, documents: typical, phrases: BTreeMap::new() })
     };
     let mut topics: Vec<_> = (0..count).into_par_iter().map(describe).collect();
     topics.sort_by(|(_, a), (_, b)| b.share.total_cmp(&a.share));

@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use burn::module::Module;
 use burn::tensor::Device;
-use topicspace_corpus::{Corpus, Document, Record, TokenSettings, Vocabulary};
+use topicspace_corpus::{Corpus, Document, Record, StandingText, TokenSettings, Vocabulary};
 use topicspace_eval::Scores;
 use topicspace_ops::{Sparse, to_vec, unit_rows};
 use topicspace_run::Run;
@@ -43,8 +43,8 @@ pub struct Trained {
 impl Model {
     /// Trains a classifier on the documents that have a label, and whose split is `train` or absent.
     ///
-    /// It reads every word of theirs, since stop words, rare words and numbers can tell a class
-    /// too. The documents of a rare class weigh more.
+    /// It reads every word of theirs, since stop words, rare words, numbers, links and
+    /// signatures can tell a class too. The documents of a rare class weigh more.
     pub fn train_classifier(
         &self,
         documents: impl IntoIterator<Item = Result<Document, topicspace_corpus::Error>, IntoIter: Send>,
@@ -52,8 +52,14 @@ impl Model {
     ) -> Result<Trained> {
         let tokens = TokenSettings {
             stop_words: Some(Vec::new()),
+            extra_stop_words: Vec::new(),
             min_count: 1,
             numbers: true,
+            strip_markup: false,
+            strip_standing_text: false,
+            standing_text: StandingText::default(),
+            merge_copies: false,
+            phrases: false,
             ..self.settings.tokens.clone()
         };
         let mut skipped = 0;

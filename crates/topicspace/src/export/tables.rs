@@ -30,13 +30,12 @@ pub(super) fn write_documents(model: &Model, out: &mut dyn Write) -> io::Result<
     let own_words = model.own_words(10);
     for (at, record) in model.records.iter().enumerate() {
         let (tokens, shares) = (model.counts.length(at), space.map(|space| space.shares.row(at)));
-        let keywords = own_words(at).into_iter().map(|it| model.words.vocabulary.word(it as usize));
         let cells = [
             as_text(&record.id),
             as_text(record.title.as_deref().unwrap_or_default()),
             as_text(record.label.as_deref().unwrap_or_default()),
             tokens.to_string(),
-            as_text(&Vec::from_iter(keywords).join(" ")),
+            as_text(&own_words(at).join(" ")),
             shares.filter(|_| tokens > 0).map_or(String::new(), |it| likeliest(it).to_string()),
         ];
         let shares = shares.into_iter().flatten().map(|share| format!("{share:.4}"));

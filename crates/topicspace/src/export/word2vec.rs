@@ -28,8 +28,9 @@ impl WordVectors {
 
     pub(super) fn write_word2vec(&self, out: &mut dyn Write, binary: bool) -> io::Result<()> {
         let record = |word: usize| -> io::Result<Vec<u8>> {
-            let (mut bytes, vector) =
-                (Vec::from(self.vocabulary.word(word)), self.vectors.row(word));
+            // A space ends a word in these formats.
+            let mut bytes = self.vocabulary.word(word).replace(' ', "_").into_bytes();
+            let vector = self.vectors.row(word);
             if binary {
                 bytes.push(b' ');
                 bytes.extend_from_slice(bytemuck::cast_slice(vector));

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::container::{self, Reader, Writer};
+use super::migration;
 use crate::classify::Description;
 use crate::output::write_output;
 use crate::{Classifier, Error, OutputKind, Result};
@@ -39,6 +40,9 @@ impl Classifier {
         let mut description: Description =
             serde_json::from_slice(&file.list(DESCRIPTION)?).map_err(|error| error.to_string())?;
         description.tokens.segmenter = file.segmenter();
+        if file.format == 1 {
+            migration::from_format_1(&mut description.tokens);
+        }
         let Description { vocabulary, pairs, classes, weighting, biases, .. } = &description;
         let shape = [vocabulary.len() + pairs.len(), classes.len()];
         if [vocabulary.len(), pairs.len(), classes.len()]

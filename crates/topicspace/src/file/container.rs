@@ -96,7 +96,10 @@ pub(super) fn read(path: &Path) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-pub(super) struct Reader<'a>(SafeTensors<'a>);
+pub(super) struct Reader<'a> {
+    arrays: SafeTensors<'a>,
+    pub format: u32,
+}
 
 impl<'a> Reader<'a> {
     pub fn new(bytes: &'a [u8], path: &Path) -> Result<Self> {
@@ -115,15 +118,15 @@ impl<'a> Reader<'a> {
         if checksum(by_name.into_iter()) != stamp.crc32 {
             return Err(damaged("its checksum does not match"));
         }
-        Ok(Self(arrays))
+        Ok(Self { arrays, format: stamp.format })
     }
 
     pub fn has(&self, name: &str) -> bool {
-        self.0.tensor(name).is_ok()
+        self.arrays.tensor(name).is_ok()
     }
 
     pub fn list<E: Element>(&self, name: &str) -> Result<Vec<E>, String> {
-        let view = self.0.tensor(name).ok().filter(|view| view.dtype() == E::DTYPE);
+        let view = self.arrays.tensor(name).ok().filter(|view| view.dtype() == E::DTYPE);
         view.map(|view| bytemuck::pod_collect_to_vec(view.data())).ok_or(format!("it lacks {name}"))
     }
 
@@ -148,7 +151,7 @@ impl<'a> Reader<'a> {
 
     /// The matrices whose names begin with `prefix`, by the rest of their names.
     pub fn matrices_under(&self, prefix: &str) -> Result<BTreeMap<String, Matrix>, String> {
-        let matrices = self.0.iter().filter_map(|(name, view)| {
+        let matrices = self.arrays.iter().filter_map(|(name, view)| {
             let (rest, shape) = (name.strip_prefix(prefix)?, view.shape().try_into());
             Some(self.matrix(name, shape.unwrap_or_default()).map(|it| (rest.to_owned(), it)))
         });

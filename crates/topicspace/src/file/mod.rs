@@ -2,6 +2,7 @@
 
 mod classifier;
 mod container;
+mod migration;
 mod snapshot;
 
 use std::borrow::Cow;
@@ -9,7 +10,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use topicspace_corpus::{Record, Vocabulary};
+use topicspace_corpus::{Cleaning, Phrase, Record, Vocabulary};
 use topicspace_tmsa::Topic;
 
 use crate::modules::WordParameters;
@@ -22,9 +23,10 @@ use container::{Reader, Writer};
 pub(crate) use snapshot::{load_snapshot, save_snapshot};
 
 /// The version of the files that this library writes, and the newest that it reads.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 
 const WORD_PARAMETERS: &str = "word_parameters.";
+const STANDING_TEXT: &str = "standing_text";
 
 // Arrays are written as they lie in memory.
 const _: () = assert!(cfg!(target_endian = "little"), "the file formats are little-endian");
@@ -41,6 +43,10 @@ struct Description<'a> {
     cstm: Option<SamplingSummary>,
     curves: Cow<'a, [Curve]>,
     tokens_checksum: Option<u32>,
+    #[serde(default)]
+    cleaning: Cow<'a, Cleaning>,
+    #[serde(default)]
+    phrases: Cow<'a, [Phrase]>,
 }
 
 impl Model {
@@ -62,12 +68,19 @@ impl Model {
             cstm: self.document_space.as_ref().map(|space| space.summary.clone()),
             curves: Cow::Borrowed(&self.curves),
             tokens_checksum: self.tokens_checksum,
+            cleaning: Cow::Borrowed(&self.cleaning),
+            phrases: Cow::Borrowed(&self.phrases),
         };
         let description = serde_json::to_vec(&description)?;
+        let fingerprints = self.settings.tokens.standing_text.fingerprints();
         let mut file = Writer::default();
         file.list("description", &description);
         file.segmenter(&self.settings.tokens);
+        if !fingerprints.is_empty() {
+            file.list(STANDING_TEXT, &fingerprints);
+        }
         file.counts("counts", &self.counts);
+        self.phrase_counts.iter().for_each(|counts| file.counts("phrases", counts));
         self.held_out.iter().for_each(|counts| file.counts("held_out", counts));
         file.matrix("word_vectors", &self.words.vectors);
         for (name, table) in &self.word_parameters.0 {
@@ -138,6 +151,13 @@ impl Model {
         let mut settings = description.settings.into_owned();
         settings.validate().map_err(|error| error.to_string())?;
         settings.tokens.segmenter = file.segmenter();
+        settings.tokens.standing_text = file.list(STANDING_TEXT).into_iter().flatten().collect();
+        let mut cleaning = description.cleaning.into_owned();
+        if file.format == 1 {
+            cleaning = migration::from_format_1(&mut settings.tokens);
+        }
+        let phrases = description.phrases.into_owned();
+        let phrase_counts = || file.counts("phrases", [documents, phrases.len()]);
         Ok(Self {
             settings,
             seed: description.seed,
@@ -147,6 +167,9 @@ impl Model {
             records,
             counts: counts("counts")?,
             held_out: file.has("held_out.offsets").then(|| counts("held_out")).transpose()?,
+            cleaning,
+            phrase_counts: file.has("phrases.offsets").then(phrase_counts).transpose()?,
+            phrases,
             topic_space: description.topics.map(topic_space).transpose()?,
             document_space: description.cstm.map(document_space).transpose()?,
             curves: description.curves.into_owned(),

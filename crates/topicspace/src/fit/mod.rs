@@ -2,10 +2,12 @@
 
 mod documents;
 mod pretrained;
+mod rows;
+mod top_words;
 pub(crate) mod training;
 mod words;
 
-use topicspace_corpus::{Corpus, Counts, Document};
+use topicspace_corpus::{Copied, Corpus, Counts, Document, Findings};
 use topicspace_cstm::Words;
 use topicspace_run::Run;
 use topicspace_tmsa::TopicSettings;
@@ -15,7 +17,7 @@ use crate::{Checkpoint, Error, Model, Result, Settings, WordVectors};
 pub(crate) use documents::finite_documents;
 use documents::sample_documents;
 pub use pretrained::Coverage;
-use training::Filled;
+use rows::Rows;
 pub(crate) use words::finite_words;
 use words::{Learned, learn_words, train_cbow};
 
@@ -47,25 +49,23 @@ pub fn fit_resumably(
 }
 
 fn fit_corpus(mut corpus: Corpus, mut settings: Settings, run: &Run) -> Result<Model> {
-    let mut counts = corpus.counts();
+    let Findings { mut cleaning, standing_text, phrases, phrase_counts, .. } =
+        corpus.take_findings();
+    settings.tokens.standing_text = standing_text;
     // Before any tokens are held out, which would make copies of a document differ.
-    let count = settings.topics.count_for(&counts)?;
-    let rows = counts.documents().max(corpus.vocabulary().len());
-    check_room(rows, settings.dim.max(count), run)?;
+    let count = topic_count(&corpus, &mut cleaning.copies, &settings.topics)?;
+    let largest = corpus.records().len().max(corpus.vocabulary().len());
+    check_room(largest, settings.dim.max(count), run)?;
     let topics = TopicSettings { count: Some(count), ..settings.topics.clone() };
-    let held_out = (settings.holdout > 0.0)
-        .then(|| hold_out(&mut corpus, settings.holdout, run))
-        .transpose()?;
-    if held_out.is_some() {
-        counts = corpus.counts();
-    }
+    let held_out = hold_out(&mut corpus, settings.holdout, &cleaning.copies, run)?;
+    let counts = corpus.counts();
     let records = corpus.records().to_vec();
     let tokens_checksum = Some(training::checksum(&corpus));
-    let filled = Filled { positions: corpus.remove_empty(), documents: records.len() };
-    let some_counts = (filled.positions.len() < records.len()).then(|| corpus.counts());
-    let filled_counts = some_counts.as_ref().unwrap_or(&counts);
+    let originals = corpus.keep_originals(&cleaning.copies);
+    let some_counts = (originals.len() < records.len()).then(|| corpus.counts());
+    let learned_counts = some_counts.as_ref().unwrap_or(&counts);
     let learn = || -> Result<Learned> {
-        let learned = learn_words(&corpus, filled_counts, &settings, &topics, run)?;
+        let learned = learn_words(&corpus, learned_counts, &settings, &topics, run)?;
         // Otherwise the model itself is about to be saved.
         if settings.cstm.enabled {
             run.checkpoint(STAGE, || &learned);
@@ -76,10 +76,10 @@ fn fit_corpus(mut corpus: Corpus, mut settings: Settings, run: &Run) -> Result<M
         run.resume(STAGE).map_or_else(learn, Ok)?;
     if settings.cstm.enabled && document_space.is_none() {
         let words = Words::Pretrained(vectors.to_tensor(&run.device));
-        document_space = Some(sample_documents(words, &corpus, filled_counts, &settings, run)?);
+        document_space = Some(sample_documents(words, &corpus, learned_counts, &settings, run)?);
     }
     settings.dim = vectors.shape()[1];
-    Ok(Model {
+    let mut model = Model {
         settings,
         seed: run.seed,
         words: WordVectors { vocabulary: corpus.vocabulary().clone(), vectors },
@@ -88,11 +88,27 @@ fn fit_corpus(mut corpus: Corpus, mut settings: Settings, run: &Run) -> Result<M
         records,
         counts,
         held_out,
-        topic_space: topic_space.map(|space| filled.widen_topics(space)),
-        document_space: document_space.map(|space| filled.widen_posterior(space)),
+        cleaning,
+        phrases,
+        phrase_counts,
+        topic_space,
+        document_space,
         curves: Vec::new(),
         tokens_checksum,
-    })
+    };
+    top_words::choose(&mut model, &originals);
+    Rows::new(&model.counts, originals).widen(&mut model, run)?;
+    Ok(model)
+}
+
+/// If the originals are too few for the topics that are asked for, the copies count as their own.
+fn topic_count(corpus: &Corpus, copies: &mut Vec<Copied>, topics: &TopicSettings) -> Result<usize> {
+    let counts = corpus.counts();
+    let count = topics.count_for(&counts.select(&corpus.originals(copies)));
+    Ok(count.or_else(|_| {
+        copies.clear();
+        topics.count_for(&counts)
+    })?)
 }
 
 /// Trains CBOW word vectors alone.
@@ -102,7 +118,9 @@ pub fn embed(
     run: &Run,
 ) -> Result<WordVectors> {
     let (mut corpus, settings) = read(documents.into_iter(), settings)?;
-    corpus.remove_empty();
+    let copies = corpus.take_findings().cleaning.copies;
+    hold_out(&mut corpus, 0.0, &copies, run)?;
+    corpus.keep_originals(&copies);
     check_room(corpus.vocabulary().len(), settings.dim, run)?;
     let vectors = finite_words(train_cbow(&corpus, &settings, run)?.word_vectors.val())?;
     Ok(WordVectors { vocabulary: corpus.vocabulary().clone(), vectors })
@@ -131,7 +149,18 @@ fn check_room(rows: usize, columns: usize, run: &Run) -> Result<()> {
     }
 }
 
-fn hold_out(corpus: &mut Corpus, share: f64, run: &Run) -> Result<Counts> {
+/// Hides this share of the tokens, and counts the vocabulary on what is left outside the copies.
+fn hold_out(
+    corpus: &mut Corpus,
+    share: f64,
+    copies: &[Copied],
+    run: &Run,
+) -> Result<Option<Counts>> {
+    if share == 0.0 {
+        corpus.recount(&Counts::of::<Vec<u32>>(&[]), copies)?;
+        return Ok(None);
+    }
     let held = training::hold_out(corpus, share, run);
-    Some(corpus.recount(&held)?).filter(|held| held.tokens() > 0).ok_or(Error::NothingHeldOut)
+    let held = corpus.recount(&held, copies)?;
+    if held.tokens() > 0 { Ok(Some(held)) } else { Err(Error::NothingHeldOut) }
 }

@@ -19,7 +19,7 @@ const CURVE_POINTS: usize = 500;
 struct Report<'a> {
     title: &'a str,
     corpus: CorpusSize,
-    topics: Vec<TopicView>,
+    topics: Vec<TopicView<'a>>,
     words: Vec<WordView<'a>>,
     documents: Vec<DocumentView<'a>>,
     curves: Vec<CurveView<'a>>,

@@ -23,10 +23,12 @@ const KEYWORDS: usize = 10;
 const NEIGHBOURS: usize = 6;
 
 #[derive(Serialize)]
-pub(super) struct TopicView {
+pub(super) struct TopicView<'a> {
     share: f32,
     place: Place,
     words: Vec<usize>,
+    /// What is shown for each of those words: itself, or a phrase.
+    terms: Vec<&'a str>,
     /// The percentage of each of those words' uses that is the topic's.
     uses: Vec<u8>,
     documents: Vec<usize>,
@@ -52,7 +54,7 @@ pub(super) struct DocumentView<'a> {
     tokens: u64,
     place: Place,
     topics: Shares,
-    /// Joined by spaces, which no word holds.
+    /// Joined by a comma and a space, which no word or phrase holds.
     keywords: String,
     near: Vec<u32>,
 }
@@ -95,15 +97,16 @@ impl<'a> Shown<'a> {
         Self { model, map, words, documents, word_vectors, document_vectors, word_shares }
     }
 
-    pub fn topics(&self) -> Vec<TopicView> {
+    pub fn topics(&self) -> Vec<TopicView<'a>> {
         let Some(space) = &self.model.topic_space else { return Vec::new() };
-        let view = |(number, (topic, place)): (usize, (&Topic, Place))| {
+        let view = |(number, (topic, place)): (usize, (&'a Topic, Place))| {
             let words = positions(&self.words, top_words(topic));
             TopicView {
                 share: topic.share,
                 place,
                 uses: words.iter().map(|&word| percent(self.word_shares[word][number])).collect(),
                 words,
+                terms: self.model.top_words(topic).take(TOP_WORDS).map(clipped).collect(),
                 documents: positions(&self.documents, topic.documents.iter().copied()),
             }
         };
@@ -133,7 +136,6 @@ impl<'a> Shown<'a> {
         let (model, own_words) = (self.model, self.model.own_words(KEYWORDS));
         let view = |(&at, place, near): (&u32, _, _)| {
             let (at, record) = (at as usize, &model.records[at as usize]);
-            let spell = |word| clipped(model.words.vocabulary.word(word as usize));
             DocumentView {
                 id: clipped(&record.id),
                 title: record.title.as_deref().map(clipped),
@@ -145,7 +147,7 @@ impl<'a> Shown<'a> {
                     .iter()
                     .flat_map(|it| largest(it.shares.row(at)))
                     .collect(),
-                keywords: Vec::from_iter(own_words(at).into_iter().map(spell)).join(" "),
+                keywords: Vec::from_iter(own_words(at).into_iter().map(clipped)).join(", "),
                 near,
             }
         };
