@@ -7,6 +7,7 @@ mod outputs;
 mod pretrained;
 mod queries;
 mod shell;
+mod words;
 
 use std::fs::File;
 use std::process::Stdio;

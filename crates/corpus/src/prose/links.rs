@@ -103,13 +103,11 @@ fn handles(text: &str, part: Range<usize>, removed: &mut Markup) -> Vec<Cut> {
         if rest.starts_with(is_letter) && (follows_handle || !text[..sign].ends_with(is_letter)) {
             let end = rest.find(|c| !is_letter(c) && c != '.' && c != '-').unwrap_or(rest.len());
             let name = rest[..end].split("..").next().unwrap_or_default();
-            let start = text[..sign]
-                .strip_suffix("RT ")
-                .filter(|it| !it.ends_with(|c: char| !c.is_whitespace()));
-            cuts.push((
-                start.map_or(sign, str::len)..sign + 1 + name.trim_end_matches(['.', '-']).len(),
-                " ",
-            ));
+            let end = sign + 1 + name.trim_end_matches(['.', '-']).len();
+            let before_retweet = text[..sign].strip_suffix("RT ");
+            let is_apart =
+                |before: &&str| before.chars().next_back().is_none_or(char::is_whitespace);
+            cuts.push((before_retweet.filter(is_apart).map_or(sign, str::len)..end, " "));
         }
     }
     removed.handles += cuts.len() as u64;
