@@ -48,16 +48,20 @@ def templates(texts: list[str], chance: random.Random) -> list[str]:
         "Ticket {number} was opened by {name} through the support portal. Description follows. {text}",
         "{text} Logged by agent {name} on day {number} under the weekend rota, priority normal.",
     ]
-    return [chance.choice(forms).format(text=it, name=code(chance), number=chance.randrange(999)) for it in texts]
+    return [
+        chance.choice(forms).format(text=it, name=code(chance), number=chance.randrange(999)) for it in texts
+    ]
 
 
 def markup(texts: list[str], chance: random.Random) -> list[str]:
     forms = [
-        '<div class="post"><style>p {{ color: gray }}</style><p>{text}</p>&nbsp;<img src="/{code}.png"></div>',
+        '<div class="post"><style>p {{ color: red }}</style><p>{text}</p>&nbsp;<img src="/{code}.png"></div>',
         "@desk_{number} {text} https://example.org/story/{code}?from=feed&amp;page=2 [.](/notes/{code}.md)",
         "{text}",
     ]
-    return [chance.choice(forms).format(text=it, code=code(chance), number=chance.randrange(4)) for it in texts]
+    return [
+        chance.choice(forms).format(text=it, code=code(chance), number=chance.randrange(4)) for it in texts
+    ]
 
 
 def mail_headers(texts: list[str], chance: random.Random) -> list[str]:
@@ -104,7 +108,9 @@ def nmi(texts: list[str], labels: list[str], seed: int, flags: list[str]) -> flo
         write_rows(corpus, ({"text": text} for text in texts))
         topics = len(set(labels))
         run("topicspace", "fit", corpus, "--no-cstm", "--topics", topics, "--seed", seed, "-o", model, *flags)
-        shares = [json.loads(line)["topics"] for line in run("topicspace", "infer", model, corpus).splitlines()]
+        shares = [
+            json.loads(line)["topics"] for line in run("topicspace", "infer", model, corpus).splitlines()
+        ]
     return float(normalized_mutual_info_score(labels, np.argmax(shares[: len(labels)], axis=1)))
 
 
