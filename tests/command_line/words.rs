@@ -9,11 +9,9 @@ const FIT: &str = "fit posts.txt --no-cstm --dim 2 --topics 1 -o m";
 fn with_posts() -> Shell {
     let shell = Shell::new(0);
     let post = |at: usize| {
-        format!(
-            "<p>The C++ soup{at} und rice{at}</p> @ada Harbour Wire, all rights reserved worldwide\n"
-        )
+        format!("<p>soup{at} rice{at}</p> @ada Harbour Wire, all rights reserved worldwide\n")
     };
-    shell.write("posts.txt", &String::from_iter((0..12).chain([0]).map(post)));
+    shell.write("posts.txt", &(String::from_iter((0..12).chain([0]).map(post)) + "The C++ und"));
     shell
 }
 
@@ -55,5 +53,5 @@ fn each_flag_changes_its_words() {
     shell.run(&format!("{FIT} --keep-copies"));
     assert_eq!(shell.json("info m")["cleaning"]["copies"], json!([]));
     shell.run(&format!("{FIT} --pretokenized --min-count 13"));
-    assert_eq!(shell.json("info m")["words"], 10);
+    assert_eq!(shell.json("info m")["words"], 7);
 }
