@@ -1,4 +1,4 @@
-use foldhash::HashSet;
+use foldhash::{HashSet, HashSetExt};
 use rayon::prelude::*;
 
 use crate::{
@@ -148,8 +148,8 @@ pub(crate) fn renumber(tokens: &mut Vec<u32>, numbers: &[Option<usize>]) {
     tokens.shrink_to_fit();
 }
 
-fn check_ids<'a>(ids: impl Iterator<Item = &'a str>) -> Result<(), Error> {
-    let mut seen = HashSet::default();
+fn check_ids<'a>(ids: impl ExactSizeIterator<Item = &'a str>) -> Result<(), Error> {
+    let mut seen = HashSet::with_capacity(ids.len());
     for id in ids {
         if id.contains(['\n', '\r']) {
             let problem = "an id cannot hold a line break".into();

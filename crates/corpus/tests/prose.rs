@@ -136,7 +136,7 @@ fn own_stop_words_go_through_the_tokenizer() {
 #[test]
 fn several_languages_can_be_named_and_greek_matches_with_accents() {
     let settings = TokenSettings { language: "en, de-AT,el".into(), ..every_word() };
-    assert_eq!(words_under("the Hund und είναι από της θάλασσα", &settings), "hund θάλασσα");
+    assert_eq!(words_under("the Hund und είναι από της στις θάλασσα", &settings), "hund θάλασσα");
 }
 
 #[test]

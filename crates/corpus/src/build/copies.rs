@@ -69,11 +69,13 @@ fn mix(value: u64) -> u32 {
 
 /// For each document, the first one with its key in this band.
 fn firsts(keys: &[Keys], band: usize) -> Vec<u32> {
-    let mut sorted = Vec::from_iter(keys.iter().map(|keys| keys[band]).zip(0u32..));
+    let packed =
+        keys.iter().zip(0..).map(|(keys, document)| u64::from(keys[band]) << 32 | document);
+    let mut sorted = Vec::from_iter(packed);
     sorted.sort_unstable();
     let mut firsts = vec![0; keys.len()];
-    for bucket in sorted.chunk_by(|a, b| a.0 == b.0) {
-        bucket.iter().for_each(|&(_, document)| firsts[document as usize] = bucket[0].1);
+    for bucket in sorted.chunk_by(|a, b| a >> 32 == b >> 32) {
+        bucket.iter().for_each(|&entry| firsts[entry as u32 as usize] = bucket[0] as u32);
     }
     firsts
 }

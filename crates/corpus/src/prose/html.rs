@@ -40,6 +40,9 @@ enum Kind {
 }
 
 pub(super) fn tags(text: &str, removed: &mut Markup) -> Vec<Cut> {
+    if !text.contains('<') {
+        return Vec::new();
+    }
     let tags = candidates(text);
     let closing = tags.iter().filter(|tag| tag.kind == Kind::Closing);
     let last_closed: HashMap<_, _> = closing.map(|tag| (&tag.name, tag.range.start)).collect();

@@ -1,9 +1,10 @@
 //! URLs, mail addresses, handles and the targets of Markdown links.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use linkify::{LinkFinder, LinkKind};
-use memchr::memmem;
+use memchr::memmem::Finder;
 
 use super::{Cut, Markup};
 
@@ -12,10 +13,14 @@ const LONGEST_TARGET: usize = 2048;
 /// Before a path, these make a link of a name without a scheme. So does a country's code.
 const DOMAINS: [&str; 7] = ["com", "edu", "gov", "info", "net", "org", "app"];
 
+// To make one takes longer than to search a short text.
+static TARGET: LazyLock<Finder> = LazyLock::new(|| Finder::new("]("));
+static WWW: LazyLock<Finder> = LazyLock::new(|| Finder::new("www."));
+
 /// The `(target)` of `[text](target)` and of `![text](target "title")`.
 pub(super) fn markdown_targets(text: &str, removed: &mut Markup) -> Vec<Cut> {
     let mut cuts = Vec::new();
-    for bracket in memmem::find_iter(text.as_bytes(), b"](") {
+    for bracket in TARGET.find_iter(text.as_bytes()) {
         let rest = &text[bracket + 2..];
         let rest = &rest[..rest.floor_char_boundary(LONGEST_TARGET)];
         let Some(length) = rest.find([')', ']', '\n']) else { continue };
@@ -67,7 +72,7 @@ fn link_without_place(run: &str) -> Option<usize> {
 fn suspects(text: &str) -> Vec<Range<usize>> {
     let bytes = text.as_bytes();
     let mut signs = Vec::from_iter(memchr::memchr2_iter(b'/', b'@', bytes));
-    signs.extend(memmem::find_iter(bytes, b"www."));
+    signs.extend(WWW.find_iter(bytes));
     signs.sort_unstable();
     let is_outside = |byte: &u8| !byte.is_ascii_graphic();
     let mut runs: Vec<Range<usize>> = Vec::new();

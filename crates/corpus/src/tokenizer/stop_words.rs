@@ -7,8 +7,15 @@ use tokenizers::pipeline::Normalize;
 use super::{Tokenizer, normalize};
 use crate::Error;
 
-/// English has these beside its list, which expects them to be split at their dots.
-const ABBREVIATIONS: [&str; 5] = ["e.g", "i.e", "a.m", "p.m", "p.s"];
+/// The English list expects abbreviations to be split at their dots, and the Greek one is mostly of
+/// the ancient language.
+const SUPPLEMENTS: [(&str, &str); 2] = [
+    ("en", "e.g i.e a.m p.m p.s"),
+    (
+        "el",
+        "στα στις στους μας σας μου σου ένα ένας μια οποία οποίο οποίος οποίες όχι ήταν έχει έχουν",
+    ),
+];
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct StopWords(HashSet<String>);
@@ -20,8 +27,11 @@ impl StopWords {
         let mut words = HashSet::default();
         for code in languages.iter().filter(|_| settings.stop_words.is_none()) {
             let list = stop_words::lookup(code).ok_or(Error::UnknownLanguage(code.clone()))?;
-            let more = ABBREVIATIONS.iter().filter(|_| code == "en");
-            words.extend(list.iter().chain(more).map(|word| key(&normalize(word, settings))));
+            let supplements = SUPPLEMENTS.iter().filter(|(language, _)| code == language);
+            let more = supplements.flat_map(|(_, words)| words.split(' '));
+            words.extend(
+                list.iter().copied().chain(more).map(|word| key(&normalize(word, settings))),
+            );
         }
         for entry in settings.stop_words.iter().flatten().chain(&settings.extra_stop_words) {
             words.insert(key(&normalize(entry, settings)));
