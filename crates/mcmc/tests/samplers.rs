@@ -165,7 +165,7 @@ fn a_density_that_autodiff_cannot_follow_is_an_error_for_hmc_alone() {
             Chains::try_new(kernel, target, row(MEAN), row(SD), streams).err()
         };
         assert_eq!(start(Box::new(Hmc::for_dim(2))), Some(NoGradient));
-        assert_eq!(start(Box::new(RandomWalk::default())), None);
+        assert_eq!(start(Box::<RandomWalk>::default()), None);
     }
 }
 
