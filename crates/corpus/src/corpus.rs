@@ -28,7 +28,7 @@ pub struct Findings {
     pub standing_text: StandingText,
     /// The phrases.
     pub phrases: Vec<Phrase>,
-    /// How often each document has each phrase, if there are any.
+    /// How often each document has each phrase, if they were sought.
     pub phrase_counts: Option<Counts>,
 }
 

@@ -1,6 +1,6 @@
 //! Pairs of words that belong together, such as "customer service".
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -73,16 +73,15 @@ fn pairs(tokens: &[Option<u32>]) -> impl Iterator<Item = [u32; 2]> {
     tokens.array_windows().filter_map(|&[first, second]| Some([first?, second?]))
 }
 
-/// The phrases of so many documents, of which `numbered` gives the tokens. Each document counts once
-/// for a phrase, and a copy not at all.
+/// The phrases of the documents that are no copies. `numbered` gives a document's tokens. Each
+/// counts once for a phrase.
 pub(crate) fn find(
-    documents: usize,
+    originals: &[usize],
     numbered: impl Fn(usize) -> Vec<Option<u32>> + Sync,
     cleaning: &Cleaning,
     vocabulary: &Vocabulary,
 ) -> Vec<Phrase> {
-    let copies = HashSet::from_iter(cleaning.copies.iter().map(|it| it.copy as usize));
-    let distinct_pairs = |document| {
+    let distinct_pairs = |&document: &usize| {
         let tokens = numbered(document);
         let packed =
             pairs(&tokens).map(|[first, second]| u64::from(first) << 32 | u64::from(second));
@@ -91,12 +90,11 @@ pub(crate) fn find(
         packed.dedup();
         packed
     };
-    let originals = (0..documents).into_par_iter().filter(|at| !copies.contains(at));
-    let mut all: Vec<_> = originals.flat_map_iter(distinct_pairs).collect();
+    let mut all: Vec<_> = originals.par_iter().flat_map_iter(distinct_pairs).collect();
     all.par_sort_unstable();
 
     let mut counts = Vec::from_iter(vocabulary.counts().map(|count| count as f64));
-    for word in copies.into_iter().flat_map(numbered).flatten() {
+    for word in cleaning.copies.iter().flat_map(|it| numbered(it.copy as usize)).flatten() {
         counts[word as usize] -= 1.0;
     }
     let tokens: f64 = counts.iter().sum();

@@ -25,9 +25,9 @@ impl Model {
 
     /// Whether any token of a text is in the vocabulary.
     pub fn knows_any_word(&self, text: &str) -> Result<bool> {
-        match self.count_text(text) {
+        match self.number_text(text) {
             Err(Error::NoKnownWord(_)) => Ok(false),
-            counted => counted.map(|_| true),
+            numbered => numbered.map(|_| true),
         }
     }
 

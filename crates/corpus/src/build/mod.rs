@@ -31,7 +31,8 @@ impl Corpus {
             languages: settings.named_languages().collect(),
             ..Cleaning::default()
         };
-        let shuffled = if is_raw { text.shuffled_texts() } else { Vec::new() };
+        let takes_sample = settings.detects_languages() || is_raw && settings.strip_standing_text;
+        let shuffled = if takes_sample { text.shuffled_texts() } else { Vec::new() };
         if settings.detects_languages() {
             languages::add_present(&mut cleaning.languages, &text, &shuffled, &tokenizer)?;
         }
@@ -47,12 +48,11 @@ impl Corpus {
         if is_raw && settings.merge_copies {
             cleaning.copies = copies::find(&text, &are_words);
         }
+        let is_copy =
+            |at: &usize| cleaning.copies.binary_search_by_key(at, |it| it.copy as usize).is_ok();
+        let originals = Vec::from_iter((0..text.documents.len()).filter(|at| !is_copy(at)));
         let has_phrases = is_raw && settings.phrases && settings.tokenizer.is_none();
         if has_phrases && settings.whole_names {
-            let is_copy = |at: &usize| {
-                cleaning.copies.binary_search_by_key(at, |it| it.copy as usize).is_ok()
-            };
-            let originals = Vec::from_iter((0..text.documents.len()).filter(|at| !is_copy(at)));
             lettered::join(&mut text, &mut are_words, &originals, &tokenizer);
         }
 
@@ -64,7 +64,8 @@ impl Corpus {
 
         let Tokenized { records, mut documents, .. } = text;
         if has_phrases {
-            let (phrases, counts) = find_phrases(&documents, &numbers, &cleaning, &vocabulary);
+            let (phrases, counts) =
+                find_phrases(&documents, &originals, &numbers, &cleaning, &vocabulary);
             findings.phrases = phrases;
             findings.phrase_counts = Some(counts);
         }
@@ -81,6 +82,7 @@ impl Corpus {
 /// The phrases, and how often each document has each. `numbers` gives each token's word.
 fn find_phrases(
     documents: &[Vec<u32>],
+    originals: &[usize],
     numbers: &[Option<usize>],
     cleaning: &Cleaning,
     vocabulary: &Vocabulary,
@@ -89,7 +91,7 @@ fn find_phrases(
         let number = |&token: &u32| numbers[token as usize].map(|word| word as u32);
         Vec::from_iter(documents[document].iter().map(number))
     };
-    let phrases = phrases::find(documents.len(), numbered, cleaning, vocabulary);
+    let phrases = phrases::find(originals, numbered, cleaning, vocabulary);
     let finder = PhraseFinder::new(&phrases, vocabulary);
     let found = (0..documents.len()).into_par_iter().map(|at| finder.phrases_in(&numbered(at)));
     let counts = Counts::of(&found.collect::<Vec<_>>());

@@ -52,17 +52,24 @@ fn fit_corpus(mut corpus: Corpus, mut settings: Settings, run: &Run) -> Result<M
     let Findings { mut cleaning, standing_text, phrases, phrase_counts, .. } =
         corpus.take_findings();
     settings.tokens.standing_text = standing_text;
+    let mut counts = corpus.counts();
     // Before any tokens are held out, which would make copies of a document differ.
-    let count = topic_count(&corpus, &mut cleaning.copies, &settings.topics)?;
+    let count = topic_count(&corpus, &counts, &mut cleaning.copies, &settings.topics)?;
     let largest = corpus.records().len().max(corpus.vocabulary().len());
     check_room(largest, settings.dim.max(count), run)?;
     let topics = TopicSettings { count: Some(count), ..settings.topics.clone() };
-    let held_out = hold_out(&mut corpus, settings.holdout, &cleaning.copies, run)?;
-    let counts = corpus.counts();
+    let mut held_out = None;
+    if settings.holdout > 0.0 {
+        held_out = Some(hold_out(&mut corpus, settings.holdout, &cleaning.copies, run)?);
+        counts = corpus.counts();
+    } else if !cleaning.copies.is_empty() {
+        recount(&mut corpus, &cleaning.copies)?;
+        counts = corpus.counts();
+    }
     let records = corpus.records().to_vec();
     let tokens_checksum = Some(training::checksum(&corpus));
     let originals = corpus.keep_originals(&cleaning.copies);
-    let some_counts = (originals.len() < records.len()).then(|| corpus.counts());
+    let some_counts = (originals.len() < records.len()).then(|| counts.select(&originals));
     let learned_counts = some_counts.as_ref().unwrap_or(&counts);
     let learn = || -> Result<Learned> {
         let learned = learn_words(&corpus, learned_counts, &settings, &topics, run)?;
@@ -97,17 +104,23 @@ fn fit_corpus(mut corpus: Corpus, mut settings: Settings, run: &Run) -> Result<M
         tokens_checksum,
     };
     top_words::choose(&mut model, &originals);
-    Rows::new(&model.counts, originals).widen(&mut model, run)?;
+    if some_counts.is_some() {
+        Rows::new(&model.counts, originals).widen(&mut model, run)?;
+    }
     Ok(model)
 }
 
 /// If the originals are too few for the topics that are asked for, the copies count as their own.
-fn topic_count(corpus: &Corpus, copies: &mut Vec<Copied>, topics: &TopicSettings) -> Result<usize> {
-    let counts = corpus.counts();
+fn topic_count(
+    corpus: &Corpus,
+    counts: &Counts,
+    copies: &mut Vec<Copied>,
+    topics: &TopicSettings,
+) -> Result<usize> {
     let count = topics.count_for(&counts.select(&corpus.originals(copies)));
     Ok(count.or_else(|_| {
         copies.clear();
-        topics.count_for(&counts)
+        topics.count_for(counts)
     })?)
 }
 
@@ -119,7 +132,7 @@ pub fn embed(
 ) -> Result<WordVectors> {
     let (mut corpus, settings) = read(documents.into_iter(), settings)?;
     let copies = corpus.take_findings().cleaning.copies;
-    hold_out(&mut corpus, 0.0, &copies, run)?;
+    recount(&mut corpus, &copies)?;
     corpus.keep_originals(&copies);
     check_room(corpus.vocabulary().len(), settings.dim, run)?;
     let vectors = finite_words(train_cbow(&corpus, &settings, run)?.word_vectors.val())?;
@@ -149,18 +162,16 @@ fn check_room(rows: usize, columns: usize, run: &Run) -> Result<()> {
     }
 }
 
+/// Counts the vocabulary outside the copies.
+fn recount(corpus: &mut Corpus, copies: &[Copied]) -> Result<()> {
+    corpus.recount(&Counts::of::<Vec<u32>>(&[]), copies)?;
+    Ok(())
+}
+
 /// Hides this share of the tokens, and counts the vocabulary on what is left outside the copies.
-fn hold_out(
-    corpus: &mut Corpus,
-    share: f64,
-    copies: &[Copied],
-    run: &Run,
-) -> Result<Option<Counts>> {
-    if share == 0.0 {
-        corpus.recount(&Counts::of::<Vec<u32>>(&[]), copies)?;
-        return Ok(None);
-    }
+fn hold_out(corpus: &mut Corpus, share: f64, copies: &[Copied], run: &Run) -> Result<Counts> {
     let held = training::hold_out(corpus, share, run);
-    let held = corpus.recount(&held, copies)?;
-    if held.tokens() > 0 { Ok(Some(held)) } else { Err(Error::NothingHeldOut) }
+    Some(corpus.recount(&held, copies)?)
+        .filter(|held| held.tokens() > 0)
+        .ok_or(Error::NothingHeldOut)
 }

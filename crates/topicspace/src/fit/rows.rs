@@ -45,9 +45,6 @@ impl Rows {
 
     /// Gives every document a row in a model that has rows for only the originals.
     pub fn widen(&self, model: &mut Model, run: &Run) -> Result<()> {
-        if self.originals.len() == self.sources.len() {
-            return Ok(());
-        }
         let copies = (!self.inferred.is_empty()).then(|| model.counts.select(&self.inferred));
         self.widen_topics(model, copies.as_ref(), run)?;
         self.widen_posterior(model, copies.as_ref(), run)
