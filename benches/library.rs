@@ -10,11 +10,12 @@ use topicspace::{InferSettings, Model, Query, Run, Settings, demo, embed, fit};
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn calls(criterion: &mut Criterion, size: usize) {
-    let (documents, run, settings) =
-        (demo::documents(size, 0), Run::default(), Settings::default());
+    let documents = demo::documents(size, 0);
+    let run = Run::default();
+    let settings = Settings::default();
     let documents = || documents.iter().cloned().map(Ok);
-    let (model, folder) =
-        (fit(documents(), &settings, &run).unwrap(), tempfile::tempdir().unwrap());
+    let model = fit(documents(), &settings, &run).unwrap();
+    let folder = tempfile::tempdir().unwrap();
     let inference = InferSettings::default();
     let [file, page] = ["model", "page"].map(|name| folder.path().join(name));
     model.save(&file).unwrap();

@@ -12,8 +12,9 @@ fn main() -> topicspace::Result<()> {
     let unseen = model.tokenize(documents(32, 1), false)?;
     let settings = CompareSettings { seconds: 1.0, ..CompareSettings::default() };
     for outcome in model.compare(unseen, &settings, &run)?.samplers {
-        let (name, speed, r_hat) =
-            (outcome.name, outcome.ess_per_second, outcome.mixing.high_r_hat);
+        let name = outcome.name;
+        let speed = outcome.ess_per_second;
+        let r_hat = outcome.mixing.high_r_hat;
         println!("{name:8} {speed:8.0} effective draws a second, R-hat up to {r_hat:.3}");
     }
     Ok(())

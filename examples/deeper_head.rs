@@ -26,10 +26,12 @@ impl DeepClassifier {
 }
 
 fn main() -> topicspace::Result<()> {
-    let (run, classes) = (Run::default(), Vec::from_iter(demo::subjects()));
+    let run = Run::default();
+    let classes = Vec::from_iter(demo::subjects());
     let documents = |seed| demo::documents(240, seed).into_iter().map(Ok);
     let mut settings = Settings { dim: 16, ..Settings::default() };
-    (settings.topics.count, settings.cstm.enabled) = (Some(8), false);
+    settings.topics.count = Some(8);
+    settings.cstm.enabled = false;
     let model = topicspace::fit(documents(0), &settings, &run)?;
 
     let built_in = model.train_classifier(documents(0), &run)?.classifier;
@@ -38,24 +40,22 @@ fn main() -> topicspace::Result<()> {
         built_in.score(&built_in.predict(documents(1), &run)?).macro_f1
     );
 
-    let (training, test) =
-        (model.tokenize(documents(0), false)?, model.tokenize(documents(1), false)?);
+    let training = model.tokenize(documents(0), false)?;
+    let test = model.tokenize(documents(1), false)?;
     let is_class = training
         .records()
         .iter()
         .flat_map(|record| classes.iter().map(|&class| record.class() == Some(class)));
-    let (inputs, targets) = (
-        model.tf_idf(&training, &run.device)?,
-        matrix(is_class.map(f32::from).collect(), [240, 8], &run.device),
-    );
+    let inputs = model.tf_idf(&training, &run.device)?;
+    let targets = matrix(is_class.map(f32::from).collect(), [240, 8], &run.device);
 
     // The word vectors learn, and the topic vectors are frozen.
     let mut topics = model.topics(&run.device)?;
     topics.topic_vectors = Param::set_require_grad(topics.topic_vectors, false);
     let [hidden, output] =
         [(16 + 8, 32), (32, 8)].map(|(from, to)| LinearConfig::new(from, to).init(&run.device));
-    let (mut head, mut optimizer) =
-        (DeepClassifier { topics, hidden, output }.train(), AdamConfig::new().init());
+    let mut head = DeepClassifier { topics, hidden, output }.train();
+    let mut optimizer = AdamConfig::new().init();
     for _ in 0..60 {
         let loss = -(head.forward(&inputs) * targets.clone()).mean();
         let gradients = GradientsParams::from_grads(loss.backward(), &head);

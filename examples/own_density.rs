@@ -17,7 +17,8 @@ fn main() -> Result<(), NoGradient> {
 
     // Each row is one chain's intercept and slope. Autodiff supplies the gradient.
     let log_density = |rows: Tensor<2>| {
-        let (intercept, slope) = (rows.clone().narrow(1, 0, 1), rows.clone().narrow(1, 1, 1));
+        let intercept = rows.clone().narrow(1, 0, 1);
+        let slope = rows.clone().narrow(1, 1, 1);
         let likelihood = log_sigmoid((intercept + slope * doses.clone()) * outcomes.clone());
         let prior = (rows / 2.5).square() * -0.5;
         (likelihood.sum_dim(1) + prior.sum_dim(1)).squeeze_dim(1)
@@ -25,8 +26,8 @@ fn main() -> Result<(), NoGradient> {
 
     let start =
         Tensor::from_floats([[2.0, 2.0], [2.0, -2.0], [-2.0, 2.0], [-2.0, -2.0]], &run.device);
-    let (scale, streams) =
-        (start.ones_like(), (0..CHAINS as u64).map(|chain| run.stream("example", &[chain])));
+    let scale = start.ones_like();
+    let streams = (0..CHAINS as u64).map(|chain| run.stream("example", &[chain]));
     let mut chains =
         Chains::try_new(Box::new(Hmc::for_dim(2)), &log_density, start, scale, streams.collect())?;
     (0..200).for_each(|_| chains.step(&log_density));

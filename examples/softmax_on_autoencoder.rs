@@ -25,27 +25,29 @@ impl Classifier {
 }
 
 fn main() -> topicspace::Result<()> {
-    let (run, classes) = (Run::default(), Vec::from_iter(demo::subjects()));
+    let run = Run::default();
+    let classes = Vec::from_iter(demo::subjects());
     let documents = |seed| demo::documents(240, seed).into_iter().map(Ok);
     let mut settings = Settings { dim: 16, ..Settings::default() };
     settings.cstm.enabled = false;
     let model = topicspace::fit(documents(0), &settings, &run)?;
 
-    let (training, test) =
-        (model.tokenize(documents(0), false)?, model.tokenize(documents(1), false)?);
+    let training = model.tokenize(documents(0), false)?;
+    let test = model.tokenize(documents(1), false)?;
     let words = model.autoencoder_input(&training, &run.device)?;
     let labels = |corpus: &Corpus| {
         let number = |label| classes.iter().position(|&class| Some(class) == label);
         let numbers = corpus.records().iter().filter_map(|record| number(record.class()));
         Tensor::<1, Int>::from_ints(&*Vec::from_iter(numbers.map(|it| it as i32)), &run.device)
     };
-    let (inputs, targets) = (model.tf_idf(&training, &run.device)?, labels(&training));
+    let inputs = model.tf_idf(&training, &run.device)?;
+    let targets = labels(&training);
 
     let autoencoder = model.autoencoder(&run.device)?;
     let output = LinearConfig::new(settings.dim, classes.len()).init(&run.device);
     let mut classifier = Classifier { autoencoder, output }.train();
-    let (mut optimizer, loss) =
-        (AdamConfig::new().init(), CrossEntropyLossConfig::new().init(&run.device));
+    let mut optimizer = AdamConfig::new().init();
+    let loss = CrossEntropyLossConfig::new().init(&run.device);
     for _ in 0..100 {
         let error = loss.forward(classifier.forward(&inputs, &words), targets.clone());
         let gradients = GradientsParams::from_grads(error.backward(), &classifier);

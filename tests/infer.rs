@@ -32,7 +32,8 @@ fn rms(values: impl Iterator<Item = f32>) -> f32 {
 
 #[test]
 fn a_result_depends_on_no_other_document_and_on_no_backend() {
-    let (model, new) = (fit(&demo::documents(120, 0)), demo::documents(300, 1));
+    let model = fit(&demo::documents(120, 0));
+    let new = demo::documents(300, 1);
     for draws in [None, Some(8)] {
         let among = &infer(&model, &new, draws, &Run::default())[41];
         for backend in Backend::built_in() {
@@ -46,7 +47,8 @@ fn a_result_depends_on_no_other_document_and_on_no_backend() {
 
 #[test]
 fn a_loaded_model_finds_its_own_documents_again() {
-    let (documents, file) = (demo::documents(120, 0), tempfile::NamedTempFile::new().unwrap());
+    let documents = demo::documents(120, 0);
+    let file = tempfile::NamedTempFile::new().unwrap();
     let fitted = fit(&documents);
     fitted.save(&file).unwrap();
     let loaded = Model::load(&file).unwrap();
@@ -54,7 +56,8 @@ fn a_loaded_model_finds_its_own_documents_again() {
     assert!(rows == infer(&fitted, &documents, Some(200), &Run::default()));
 
     let all = |part: for<'a> fn(&'a Inferred) -> &'a Vec<f32>| rows.iter().flat_map(part);
-    let (space, shares) = (fitted.document_space().unwrap(), &fitted.topic_space().unwrap().shares);
+    let space = fitted.document_space().unwrap();
+    let shares = &fitted.topic_space().unwrap().shares;
     let stored = || space.means.values().iter().zip(space.sds.values());
     assert!(
         rms(all(|it| &it.vector).zip(stored()).map(|(new, (mean, sd))| (new - mean) / sd)) < 0.1
@@ -70,7 +73,8 @@ fn the_mode_is_found_over_a_large_vocabulary_and_for_a_long_document() {
     for (number, document) in documents.iter_mut().enumerate() {
         document.text.extend((0..150).map(|word| format!(" w{number}x{}", word % 30)));
     }
-    let (model, run) = (fit(&documents), Run::default());
+    let model = fit(&documents);
+    let run = Run::default();
     documents[0].text = documents[0].text.repeat(300);
     let rows = infer(&model, &documents[..8], None, &run);
 

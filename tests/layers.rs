@@ -53,7 +53,8 @@ fn modules_learn_freeze_and_save_on_every_backend() {
             + stack.cstm.forward(Tensor::ones([1, 4], &device), &batch);
         let gradients = GradientsParams::from_grads(loss.backward(), &stack);
         let stack = SgdConfig::new().init().step(0.1, stack, gradients);
-        let (before, after) = (fresh().tables(), stack.tables());
+        let before = fresh().tables();
+        let after = stack.tables();
         assert_eq!([0, 1, 2].map(|at| before[at] != after[at]), [true, false, true], "{backend}");
 
         let folder = tempfile::tempdir().unwrap();

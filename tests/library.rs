@@ -27,7 +27,8 @@ fn neighbour_accuracy(model: &Model) -> f64 {
     let means = &model.document_space().unwrap().means;
     let distance =
         |a, b| means.row(a).iter().zip(means.row(b)).map(|(a, b)| (a - b).powi(2)).sum::<f32>();
-    let (records, count) = (model.records(), model.records().len());
+    let records = model.records();
+    let count = model.records().len();
     let agrees = |&a: &usize| {
         let nearest = (0..count)
             .filter(|&b| b != a)
@@ -133,7 +134,8 @@ fn degenerate_corpora_give_a_result_or_name_the_setting() {
     }
     // No word has a neighbour, and under the paper's input nothing at all is known of any.
     for mut settings in [small(), Settings::load("tmsa-paper").unwrap()] {
-        (settings.tokens.min_count, settings.topics.count) = (1, Some(2));
+        settings.tokens.min_count = 1;
+        settings.topics.count = Some(2);
         assert!(fit_texts(&["spam", "eggs", "spam"], &settings).is_ok());
         settings.topics.count = Some(3);
         let message = fit_texts(&["spam", "eggs", "spam"], &settings).unwrap_err().to_string();
@@ -150,8 +152,9 @@ fn rms_difference(a: &Matrix, b: &Matrix) -> f32 {
 fn backends_agree_and_their_files_load_anywhere() {
     let mut settings = Settings { dim: 4, words: WordSpace::Cbow, ..small() };
     settings.topics.count = Some(0);
-    (settings.cbow.epochs, settings.cbow.learning_rate, settings.tokens.min_count) =
-        (Some(4), 0.1, 2);
+    settings.cbow.epochs = Some(4);
+    settings.cbow.learning_rate = 0.1;
+    settings.tokens.min_count = 2;
     let folder = tempfile::tempdir().unwrap();
     for kind in [SamplerKind::Hmc, SamplerKind::Mh] {
         settings.sampler.kind = kind;
@@ -161,7 +164,8 @@ fn backends_agree_and_their_files_load_anywhere() {
                 .save(folder.path().join("m"))
                 .unwrap();
             let other = Model::load(folder.path().join("m")).unwrap();
-            let (a, b) = (cpu.document_space().unwrap(), other.document_space().unwrap());
+            let a = cpu.document_space().unwrap();
+            let b = other.document_space().unwrap();
             let differences = [
                 rms_difference(cpu.words().vectors(), other.words().vectors()),
                 rms_difference(&a.means, &b.means),
@@ -177,9 +181,11 @@ fn backends_agree_and_their_files_load_anywhere() {
 
 #[test]
 fn a_saved_model_loads_unchanged() {
-    let (mut settings, folder) = (small(), tempfile::tempdir().unwrap());
+    let mut settings = small();
+    let folder = tempfile::tempdir().unwrap();
     for everything in [true, false] {
-        (settings.autoencoder.feedback, settings.cstm.enabled) = (everything, everything);
+        settings.autoencoder.feedback = everything;
+        settings.cstm.enabled = everything;
         settings.holdout = if everything { 0.2 } else { 0.0 };
         let model = fit(40, &settings, &Run::default());
         model.save(folder.path().join("m")).unwrap();
@@ -214,7 +220,8 @@ fn saving_spares_a_file_of_another_kind() {
 
 #[test]
 fn future_damaged_and_foreign_files_fail_clearly() {
-    let (good, folder) = (fs::read(FORMAT_1).unwrap(), tempfile::tempdir().unwrap());
+    let good = fs::read(FORMAT_1).unwrap();
+    let folder = tempfile::tempdir().unwrap();
     let load = |bytes: &[u8]| {
         fs::write(folder.path().join("m"), bytes).unwrap();
         Model::load(folder.path().join("m"))

@@ -21,8 +21,10 @@ fn memory_is_flat_over_epochs_and_holds_no_dense_table() {
             Ok(Document::new(number.to_string(), String::from_iter((0..6).map(word))))
         };
         let mut settings = Settings { dim: 8, ..Settings::default() };
-        (settings.tokens.pretokenized, settings.cstm.enabled) = (true, false);
-        (settings.topics.count, settings.autoencoder.epochs) = (Some(10), epochs);
+        settings.tokens.pretokenized = true;
+        settings.cstm.enabled = false;
+        settings.topics.count = Some(10);
+        settings.autoencoder.epochs = epochs;
         let model =
             topicspace::fit((0..100_000).map(document), &settings, &Run::default()).unwrap();
         assert_eq!(model.words().vocabulary().len(), 30_000);

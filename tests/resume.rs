@@ -32,24 +32,28 @@ fn fit(
     blows_at: usize,
 ) -> (Option<Result<Model>>, usize) {
     let fuse = Fuse { measured: AtomicUsize::new(0), blows_at };
-    let (documents, run) =
-        (demo::documents(documents, 0).into_iter().map(Ok), Run::default().with_progress(&fuse));
+    let documents = demo::documents(documents, 0).into_iter().map(Ok);
+    let run = Run::default().with_progress(&fuse);
     let fit = || topicspace::fit_resumably(documents, settings, Some(checkpoint), &run);
     (catch_unwind(AssertUnwindSafe(fit)).ok(), fuse.measured.into_inner())
 }
 
 fn eager(folder: &tempfile::TempDir) -> Checkpoint {
     let mut checkpoint = Checkpoint::new(folder.path().join("checkpoint"));
-    (checkpoint.interval, checkpoint.must_match) = (Duration::ZERO, true);
+    checkpoint.interval = Duration::ZERO;
+    checkpoint.must_match = true;
     checkpoint
 }
 
 #[test]
 fn a_fit_goes_on_from_any_stage_to_the_same_model() {
     let mut cbow = Settings { words: WordSpace::Cbow, holdout: 0.2, ..Settings::default() };
-    (cbow.cbow.epochs, cbow.topics.count) = (Some(10), Some(0));
+    cbow.cbow.epochs = Some(10);
+    cbow.topics.count = Some(0);
     for mut settings in [Settings::default(), cbow, Settings::load("cstm-original").unwrap()] {
-        (settings.dim, settings.sampler.warmup, settings.sampler.draws) = (12, Some(20), Some(80));
+        settings.dim = 12;
+        settings.sampler.warmup = Some(20);
+        settings.sampler.draws = Some(80);
         let folder = tempfile::tempdir().unwrap();
         let checkpoint = eager(&folder);
         let (unbroken, steps) = fit(70, &settings, &checkpoint, usize::MAX);
@@ -76,8 +80,8 @@ fn a_fit_goes_on_from_any_stage_to_the_same_model() {
 
 #[test]
 fn another_fit_is_refused_and_a_damaged_snapshot_is_made_again() {
-    let (folder, settings) =
-        (tempfile::tempdir().unwrap(), Settings { dim: 4, ..Settings::default() });
+    let folder = tempfile::tempdir().unwrap();
+    let settings = Settings { dim: 4, ..Settings::default() };
     let checkpoint = eager(&folder);
     let unbroken = fit(40, &settings, &checkpoint, usize::MAX).0.unwrap().unwrap();
     let mut other = settings.clone();
@@ -88,8 +92,10 @@ fn another_fit_is_refused_and_a_damaged_snapshot_is_made_again() {
         let error = fit(documents, settings, &checkpoint, usize::MAX).0.unwrap().unwrap_err();
         assert!(error.to_string().contains(&format!("another {cause};")), "{error}");
     }
-    let (mut failing, mut careless) = (settings.clone(), eager(&folder));
-    (failing.topics.count, careless.must_match) = (Some(999), false);
+    let mut failing = settings.clone();
+    let mut careless = eager(&folder);
+    failing.topics.count = Some(999);
+    careless.must_match = false;
     assert!(fit(40, &failing, &careless, usize::MAX).0.unwrap().is_err());
     assert_eq!(fit(40, &settings, &checkpoint, usize::MAX).1, 0, "a failed fit spares the work");
 

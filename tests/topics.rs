@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use topicspace::{Backend, Model, Run, Settings, WordSpace, demo};
 
 fn fit(documents: usize, mut settings: Settings, run: &Run) -> Model {
-    (settings.topics.count, settings.cstm.enabled) = (Some(demo::subjects().len()), false);
+    settings.topics.count = Some(demo::subjects().len());
+    settings.cstm.enabled = false;
     topicspace::fit(demo::documents(documents, 0).into_iter().map(Ok), &settings, run).unwrap()
 }
 
@@ -42,8 +43,8 @@ fn planted_subjects_are_recovered_over_every_word_space() {
 #[test]
 fn a_classifier_trains_on_every_backend_and_loads_unchanged() {
     let model = fit(80, Settings { dim: 8, ..Settings::default() }, &Run::default());
-    let (folder, documents) =
-        (tempfile::tempdir().unwrap(), |seed| demo::documents(80, seed).into_iter().map(Ok));
+    let folder = tempfile::tempdir().unwrap();
+    let documents = |seed| demo::documents(80, seed).into_iter().map(Ok);
     for backend in Backend::built_in() {
         let run = Run::on(backend.device().unwrap());
         let classifier = model.train_classifier(documents(0), &run).unwrap().classifier;
@@ -56,8 +57,9 @@ fn a_classifier_trains_on_every_backend_and_loads_unchanged() {
 #[test]
 fn backends_find_the_same_topics() {
     let mut paper = Settings { dim: 8, ..Settings::load("tmsa-paper").unwrap() };
-    (paper.autoencoder.epochs, paper.autoencoder.start, paper.topics.rounds) =
-        (2, topicspace::tmsa::Start::Svd, 2);
+    paper.autoencoder.epochs = 2;
+    paper.autoencoder.start = topicspace::tmsa::Start::Svd;
+    paper.topics.rounds = 2;
     for settings in [Settings { dim: 8, ..Settings::default() }, paper] {
         let cpu = fit(160, settings.clone(), &Run::default());
         for backend in Backend::built_in() {

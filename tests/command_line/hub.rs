@@ -140,8 +140,10 @@ fn with_texts() -> Shell {
 #[cfg(unix)]
 #[test]
 fn downloads_are_retried_signed_cached_and_replaced_if_bad() {
-    let (hub, shell) = (Hub::start(1), with_texts());
-    let (home, offline) = (("HF_HOME", "~/hf"), ("HF_HUB_OFFLINE", "1"));
+    let hub = Hub::start(1);
+    let shell = with_texts();
+    let home = ("HF_HOME", "~/hf");
+    let offline = ("HF_HUB_OFFLINE", "1");
     assert!(hub.fit(&shell, &[home, offline]).unwrap_err().contains("HF_HUB_OFFLINE"));
     assert!(hub.take_requests().is_empty());
 
@@ -165,7 +167,8 @@ fn downloads_are_retried_signed_cached_and_replaced_if_bad() {
 #[cfg(unix)]
 #[test]
 fn a_proxy_that_is_set_is_never_bypassed() {
-    let (hub, proxy) = (Hub::start(0), Hub::start(0));
+    let hub = Hub::start(0);
+    let proxy = Hub::start(0);
     let socks = proxy.address.replace("http", "socks5");
     hub.fit(&with_texts(), &[("all_proxy", &socks), ("http_proxy", &proxy.address)]).unwrap();
     assert!(proxy.take_requests().iter().filter(|it| it.contains(&hub.address)).count() == 9);

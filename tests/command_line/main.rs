@@ -68,15 +68,17 @@ fn a_topic_has_one_number_in_every_view() {
     shell.write("short.jsonl", r#"{"id": "short", "text": "soup"}"#);
     shell.run("fit corpus.jsonl short.jsonl --topics 200 --dim 16 --no-cstm -o m");
     shell.run("export m -o out");
-    let (topics, table) = (shell.json("topics m"), shell.run("topics m --documents 0"));
+    let topics = shell.json("topics m");
+    let table = shell.run("topics m --documents 0");
     let exported: Value = serde_json::from_slice(&shell.read("out/topics.json")).unwrap();
-    let (shares, words) =
-        (shell.array("out/document_topics.npy").1, shell.array("out/topic_words.npy").1);
+    let shares = shell.array("out/document_topics.npy").1;
+    let words = shell.array("out/topic_words.npy").1;
     for rows in [shares.chunks(200), words.chunks(words.len() / 200)] {
         assert!(rows.into_iter().all(|row| (row.iter().sum::<f32>() - 1.0).abs() < 1e-4));
     }
     for (number, line) in table.lines().skip(1).enumerate() {
-        let (topic, cells) = (&topics[number], Vec::from_iter(line.split_whitespace()));
+        let topic = &topics[number];
+        let cells = Vec::from_iter(line.split_whitespace());
         let words = cells[2..].join(" ");
         assert_eq!(
             json!([cells[0].parse::<usize>().unwrap(), Vec::from_iter(words.split(", "))]),

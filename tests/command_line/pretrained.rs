@@ -109,7 +109,8 @@ fn a_dictionary_or_a_tokenizer_travels_with_the_model_and_the_classifier() {
 fn after_ctrl_c_or_a_kill_a_resumed_fit_gives_the_same_bytes() {
     use std::process::{Command, Stdio};
 
-    let (shell, fit) = (Shell::new(200), "fit corpus.jsonl --dim 8 --draws 600");
+    let shell = Shell::new(200);
+    let fit = "fit corpus.jsonl --dim 8 --draws 600";
     shell.run(&format!("{fit} -o unbroken"));
     for (signal, code) in [("INT", Some(130)), ("KILL", None)] {
         let mut child =

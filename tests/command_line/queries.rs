@@ -30,7 +30,8 @@ fn infer_gives_a_row_for_each_document_up_to_a_bad_one() {
 
 #[test]
 fn every_kind_of_search_stays_on_its_subject_with_or_without_the_cstm() {
-    let (shell, documents) = (Shell::new(240), demo::documents(240, 0));
+    let shell = Shell::new(240);
+    let documents = demo::documents(240, 0);
     let subject =
         |id: &Value| &documents[id.as_str().unwrap().parse::<usize>().unwrap() - 1].record.label;
     for flags in ["", " --no-cstm"] {
@@ -41,7 +42,8 @@ fn every_kind_of_search_stays_on_its_subject_with_or_without_the_cstm() {
         for query in ["soup", "--document 1", "--text soup,bread"] {
             let first =
                 |kind| shell.json(&format!("similar m {query} --to {kind} --top 1"))[0].clone();
-            let (word, id) = (&first("words")["word"], &first("documents")["id"]);
+            let word = &first("words")["word"];
+            let id = &first("documents")["id"];
             assert!(words.as_array().unwrap().contains(word), "{query}{flags}: {word}");
             assert_eq!(subject(id), &documents[0].record.label, "{query}{flags}");
             assert_eq!(first("topics")["topic"], topic["topic"], "{query}{flags}");
@@ -89,7 +91,8 @@ fn exported_tables_hold_no_formula() {
 
 #[test]
 fn the_tutorial_runs() {
-    let (shell, tutorial) = (Shell::new(0), include_str!("../../docs/tutorial.md"));
+    let shell = Shell::new(0);
+    let tutorial = include_str!("../../docs/tutorial.md");
     let commands = tutorial.lines().filter_map(|line| line.strip_prefix("topicspace "));
     let outputs =
         Vec::from_iter(commands.map(|line| shell.run(line.split('#').next().unwrap().trim())));

@@ -22,7 +22,8 @@ fn pointers(value: &Value, at: String) -> Vec<String> {
 fn a_description_with_any_value_changed_is_refused_or_harmless() {
     let sound: Value = serde_json::from_slice(&model_file::description()).unwrap();
     let odd = json!([0, 1, -1, 4_000_000_000u32, u64::MAX, 1e300, "", "a b\n", null, true, [], {}]);
-    let (mut random, mut loaded) = (Random::seed_from_u64(0), [0, 0]);
+    let mut random = Random::seed_from_u64(0);
+    let mut loaded = [0, 0];
     for pointer in pointers(&sound, String::new()) {
         for value in odd.as_array().unwrap().sample(&mut random, 4) {
             let mut forged = sound.clone();

@@ -27,8 +27,8 @@ pub fn load_and_use(description: &[u8]) -> bool {
     let (Ok(model), run) = (Model::load(folder.path().join("model")), Run::default()) else {
         return false;
     };
-    let (word, documents) =
-        (model.words().vocabulary().word(0), [Ok(Document::new("a", "soup goal"))]);
+    let word = model.words().vocabulary().word(0);
+    let documents = [Ok(Document::new("a", "soup goal"))];
     _ = model.infer(documents, &InferSettings::default(), &run).map(Iterator::count);
     _ = model.keywords(0, 3);
     _ = model.similar_topics(Query::Word(word), 3, &run);

@@ -17,7 +17,8 @@ pub struct CbowConfig {
 impl CbowConfig {
     /// Small random word vectors, and output vectors of zero.
     pub fn init(&self, random: &mut Random, device: &Device) -> Cbow {
-        let (shape, bound) = ([self.words, self.dim], 1.0 / self.dim as f32);
+        let shape = [self.words, self.dim];
+        let bound = 1.0 / self.dim as f32;
         let values = (0..self.words * self.dim).map(|_| random.random_range(-bound..bound));
         let input = matrix(values.collect(), shape, device);
         Cbow::from_tables(Tables { output: input.zeros_like(), input })

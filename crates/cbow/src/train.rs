@@ -85,7 +85,8 @@ pub fn train(
             run.progress.advance(spans.len());
             continue;
         }
-        let (plan, mut loss) = (passages(&spans), MeanLoss::default());
+        let plan = passages(&spans);
+        let mut loss = MeanLoss::default();
         for (round, parts) in plan.chunks(batch * STEPS_PER_ROUND).enumerate() {
             let random = run.stream("cbow passage", &[epoch as u64, round as u64]);
             let drawn = draw(&sampler, parts, random);
@@ -173,7 +174,8 @@ mod tests {
 
     #[test]
     fn the_mean_of_more_than_two_to_the_24_losses_is_right() {
-        let (mut loss, round) = (MeanLoss::default(), 1 << 20);
+        let mut loss = MeanLoss::default();
+        let round = 1 << 20;
         for _ in 0..40 {
             loss.add(vec![Tensor::full([round], 0.75, &Run::default().device)], round);
         }

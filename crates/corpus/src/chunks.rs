@@ -9,7 +9,9 @@ pub fn chunks(
 ) -> impl Iterator<Item = Result<Vec<Document>, Error>> {
     let mut remaining = Some(documents.peekable());
     std::iter::from_fn(move || {
-        let (documents, mut chunk, mut bytes) = (remaining.as_mut()?, Vec::new(), 0);
+        let documents = remaining.as_mut()?;
+        let mut chunk = Vec::new();
+        let mut bytes = 0;
         while bytes < most_bytes
             && chunk.len() < most_documents
             && let Some(Ok(document)) = documents.next_if(Result::is_ok)

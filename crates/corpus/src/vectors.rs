@@ -31,14 +31,16 @@ pub fn read_vectors(
 ) -> Result<KnownVectors, Error> {
     let read = || {
         let mut records = Records::open(compressed::open(path.as_ref()).map_err(describe)?.0)?;
-        let (mut rows, mut exact) = (vec![None; vocabulary.len()], vec![false; vocabulary.len()]);
+        let mut rows = vec![None; vocabulary.len()];
+        let mut exact = vec![false; vocabulary.len()];
         let skipped = records.for_each(|word, numbers| {
             let (number, is_exact) = match vocabulary.number(word) {
                 Some(number) => (Some(number), true),
                 None => (vocabulary.number(&tokenizer.normalize(word)), false),
             };
             if let Some(at) = number.filter(|&at| rows[at].is_none() || is_exact && !exact[at]) {
-                (rows[at], exact[at]) = (Some(numbers.parse()?), is_exact);
+                rows[at] = Some(numbers.parse()?);
+                exact[at] = is_exact;
             }
             Ok(())
         })?;
@@ -64,7 +66,8 @@ pub(crate) fn is_word2vec(bytes: Bytes) -> bool {
         return false;
     }
     let is_sound = |(word, numbers): Record| !word.contains(&b' ') && numbers.parse().is_ok();
-    let (sample, mut record) = (records.count.unwrap_or(0).clamp(1, 3), Vec::new());
+    let sample = records.count.unwrap_or(0).clamp(1, 3);
+    let mut record = Vec::new();
     (0..sample).all(|_| records.next(&mut record).is_ok_and(|it| it.is_some_and(is_sound)))
 }
 
@@ -136,8 +139,10 @@ impl Records {
         &mut self,
         mut visit: impl FnMut(&str, Numbers) -> Result<(), String>,
     ) -> Result<Vec<u64>, String> {
-        let (mut record, mut skipped) = (Vec::new(), Vec::new());
-        let (mut seen, mut ends_with_unknown) = (0, false);
+        let mut record = Vec::new();
+        let mut skipped = Vec::new();
+        let mut seen = 0;
+        let mut ends_with_unknown = false;
         loop {
             let number = seen + 1;
             let failed = |problem| format!("record {number} {problem}");

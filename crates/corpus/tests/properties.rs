@@ -72,7 +72,8 @@ proptest! {
         edits in prop::collection::vec(any::<(Index, u8)>(), 1..4),
     ) {
         let vocabulary = Vocabulary::new(words.iter().map(|word| (word.clone(), 1)));
-        let (tokenizer, file) = (Tokenizer::new(&TokenSettings::default()).unwrap(), tempfile::NamedTempFile::new().unwrap());
+        let tokenizer = Tokenizer::new(&TokenSettings::default()).unwrap();
+        let file = tempfile::NamedTempFile::new().unwrap();
         let read = |bytes: &[u8]| {
             fs::write(&file, bytes).unwrap();
             read_vectors(&file, &vocabulary, &tokenizer)

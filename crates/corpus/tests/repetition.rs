@@ -40,7 +40,8 @@ fn standing_text_is_left_out_of_fitted_and_new_documents() {
     for (count, length) in [(60, 4), (300, 80), (4000, 300)] {
         let bodies = bodies(count, length);
         let texts = dressed(&bodies, |at, body| format!("{body} {}", FOOTERS[at % 3]));
-        let (clean, mut corpus) = (build(&bodies), build(&texts));
+        let clean = build(&bodies);
+        let mut corpus = build(&texts);
         assert!(corpus.vocabulary() == clean.vocabulary() && corpus.tokens() == clean.tokens());
 
         let findings = corpus.take_findings();
@@ -96,7 +97,8 @@ fn short_notices_and_labels_go_but_their_words_stay_elsewhere() {
                 filled.replace('#', &at.to_string())
             })
         };
-        let (noisy, clean) = (build(&texts(form)), build(&texts("{} {}")));
+        let noisy = build(&texts(form));
+        let clean = build(&texts("{} {}"));
         assert!(noisy.vocabulary() == clean.vocabulary(), "{form}");
     }
 }

@@ -60,7 +60,8 @@ fn a_word_cut_in_mid_character_is_skipped_and_gloves_unknown_row_is_not_counted(
 
 #[test]
 fn bad_files_name_the_record_and_the_cause() {
-    let (whole, endless) = (binary("\n"), format!("at 1\n{}", "a".repeat(2 << 20)));
+    let whole = binary("\n");
+    let endless = format!("at 1\n{}", "a".repeat(2 << 20));
     let cases: [(&[u8], &str); 12] = [
         (b"", "holds no vectors"),
         (b"some other text", "not a word2vec, GloVe or .vec file"),

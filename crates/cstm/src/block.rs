@@ -32,7 +32,8 @@ impl<'a> Block<'a> {
         model: &Cstm,
         settings: &SamplerSettings,
     ) -> Self {
-        let (target, device) = (model.posterior(batch), batch.counts.device());
+        let target = model.posterior(batch);
+        let device = batch.counts.device();
         let chains =
             chains.restore(|scale| kernel(settings, Aim::Moments, scale), &target, &device);
         Self { batch, moments: moments.map(|moments| moments.restore(&chains)), chains }
@@ -58,7 +59,9 @@ impl<'a> Block<'a> {
     pub fn summaries(self) -> Vec<Summary> {
         let Some(moments) = self.moments else { return Vec::new() };
         let (means, sds) = self.batch.with_prior_where_empty(moments.mean_and_sd());
-        let ([_, dim], means, sds) = (means.dims(), to_vec(means), to_vec(sds));
+        let [_, dim] = means.dims();
+        let means = to_vec(means);
+        let sds = to_vec(sds);
         (means.chunks(dim).zip(sds.chunks(dim)).zip(self.chains.tallies()))
             .map(|((mean, sd), &tally)| Summary { mean: mean.into(), sd: sd.into(), tally })
             .collect()
@@ -76,7 +79,8 @@ pub(crate) struct Summary {
 impl Summary {
     /// The means and the standard deviations, each `[n, d]`.
     pub fn stack(summaries: &[&Self], model: &Cstm) -> (Tensor<2>, Tensor<2>) {
-        let (shape, device) = ([summaries.len(), model.dims()[1]], model.word_vectors.device());
+        let shape = [summaries.len(), model.dims()[1]];
+        let device = model.word_vectors.device();
         let stack = |row: fn(&Self) -> &[f32]| {
             matrix(Vec::from_iter(summaries.iter().map(|it| row(it))).concat(), shape, &device)
         };

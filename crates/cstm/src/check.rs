@@ -26,7 +26,8 @@ pub(crate) fn check_mixing(
     let filled = sample_of_all.partition_point(|&document| !counts.words(document).is_empty());
     let some =
         Vec::from_iter(sample_of_all[..filled.clamp(1, DOCUMENTS)].iter().map(|&it| it as u32));
-    let (Posterior { model, schedule, .. }, counts) = (posterior, counts.select(&some));
+    let Posterior { model, schedule, .. } = posterior;
+    let counts = counts.select(&some);
     let Schedule { warmup, draws, thin } = *schedule;
     // More draws than this would add nothing to the diagnosis but their memory.
     let spacing = draws.div_ceil(1000);

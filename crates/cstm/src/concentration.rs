@@ -49,14 +49,16 @@ impl Conditional<'_> {
 
     /// The α₀ at the mode of log α₀, by Newton's method, and the standard deviation of log α₀.
     pub fn mode_and_sd(&self, start: f64) -> (f64, f64) {
-        let (mut value, mut sd) = (start, 1.0);
+        let mut value = start;
+        let mut sd = 1.0;
         for _ in 0..NEWTON_STEPS {
             let here = self.terms(value);
             let [down, up] =
                 [-PROBE, PROBE].map(|step| self.terms(value * step.exp()).gain_over(&here) + step);
             let precision = (-(up + down) / PROBE.powi(2)).max(0.25);
             let step = ((up - down) / (2.0 * PROBE) / precision).clamp(-1.0, 1.0);
-            (value, sd) = (value * step.exp(), precision.powf(-0.5));
+            value = value * step.exp();
+            sd = precision.powf(-0.5);
             if step.abs() < PROBE {
                 break;
             }

@@ -34,19 +34,20 @@ pub(crate) fn sample_with(
     settings: &SamplerSettings,
     run: &Run,
 ) -> Result<Draws, InvalidSetting> {
-    let ([words, dim], documents) = (model.dims(), counts.documents());
+    let [words, dim] = model.dims();
+    let documents = counts.documents();
     let schedule = settings.schedule(dim, 40, 1000);
     let shape = [chains, schedule.draws, documents, dim];
     let values = Mutex::new(vec![0.0; checked_shape(shape, settings)?]);
 
-    let (batches, sampler) =
-        (Batch::all(counts, words, &run.device), Sampler::new(model, counts, settings, aim));
+    let batches = Batch::all(counts, words, &run.device);
+    let sampler = Sampler::new(model, counts, settings, aim);
     let tasks: Vec<_> =
         (0..chains).flat_map(|chain| batches.iter().map(move |b| (chain, b))).collect();
     run.progress.begin("Running several chains", tasks.len() * (schedule.warmup + schedule.draws));
     let run_chain = |(chain, batch): (usize, &Batch)| {
-        let (target, mut chains) =
-            (model.posterior(batch), sampler.start_dispersed(batch, chain, run));
+        let target = model.posterior(batch);
+        let mut chains = sampler.start_dispersed(batch, chain, run);
         for draw in 0..schedule.warmup + schedule.draws {
             if draw == schedule.warmup {
                 chains.end_warm_up();
@@ -79,7 +80,8 @@ pub(crate) fn checked_shape(
     if size <= MOST_VALUES {
         return Ok(size as usize);
     }
-    let ([chains, draws, documents, _], gibibytes) = (shape, size * 4.0 / f64::from(1 << 30));
+    let [chains, draws, documents, _] = shape;
+    let gibibytes = size * 4.0 / f64::from(1 << 30);
     let problem = format!(
         "is too large: {chains} chains of {draws} draws of {documents} documents would take \
          {gibibytes:.0} GiB, and the limit is 8; ask for fewer of one of them"

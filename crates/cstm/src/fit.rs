@@ -67,7 +67,8 @@ pub fn fit(
 ) -> Result<Posterior, InvalidSetting> {
     settings.validate()?;
     sampler.validate()?;
-    let (size, base_measure) = (frequencies.len(), vector(frequencies, &run.device));
+    let size = frequencies.len();
+    let base_measure = vector(frequencies, &run.device);
     let is_free = matches!(words, Words::Free(_));
     let vectors = match words {
         Words::Pretrained(vectors) if settings.unit_vectors => unit_rows(vectors),

@@ -72,8 +72,10 @@ fn generate(model: &Cstm, vectors: &Tensor<2>, random: &mut Random) -> Counts {
 
 /// How many standard errors these lie from their means under the prior: u², α₀, α₀², ψ², (ψ · u)².
 fn z_scores(hmc: bool, fault: Fault) -> Vec<f64> {
-    let (run, documents) = (Run::default(), Vec::from_iter(0..DOCUMENTS));
-    let (device, mut random) = (&run.device, run.stream("geweke", &[]));
+    let run = Run::default();
+    let documents = Vec::from_iter(0..DOCUMENTS);
+    let device = &run.device;
+    let mut random = run.stream("geweke", &[]);
     // Dropping the factor α₀'/α₀ is the same as lowering the prior's shape by 1.
     let alpha0_shape = SHAPE - f64::from(fault == Fault::NoHastingsFactor);
     let prior = CstmSettings {
@@ -102,7 +104,8 @@ fn z_scores(hmc: bool, fault: Fault) -> Vec<f64> {
         if fault == Fault::NoAcceptStep {
             kernel = Box::new(Unchecked(kernel));
         }
-        let (target, scale) = (model.posterior(&batch), vectors.full_like(0.9));
+        let target = model.posterior(&batch);
+        let scale = vectors.full_like(0.9);
         let streams = batch.streams(&run, "geweke", random.random::<u32>() as usize);
         let mut chains = Chains::new(kernel, &target, vectors, scale, streams);
         chains.end_warm_up();
@@ -117,7 +120,8 @@ fn z_scores(hmc: bool, fault: Fault) -> Vec<f64> {
         );
         model.set_concentration(walk.value);
 
-        let (psi, alpha0) = (model.word_vectors.val(), walk.value as f32);
+        let psi = model.word_vectors.val();
+        let alpha0 = walk.value as f32;
         let mean_square = |tensor: Tensor<2>| tensor.square().mean().into_scalar::<f32>();
         let affinities = vectors.clone().matmul(psi.clone().transpose());
         let values = [
@@ -137,8 +141,8 @@ fn z_scores(hmc: bool, fault: Fault) -> Vec<f64> {
         let mean = |of: &dyn Fn(f64) -> f64| {
             trace.iter().map(|&x| of(x.into())).sum::<f64>() / ROUNDS as f64
         };
-        let (centre, error) =
-            (mean(&|x| x), Diagnostics::new(1, ROUNDS).unwrap().of(trace).relative_error);
+        let centre = mean(&|x| x);
+        let error = Diagnostics::new(1, ROUNDS).unwrap().of(trace).relative_error;
         // A test with wide errors would pass whatever the sampler does.
         assert!(error < 0.06 || fault != Fault::None, "the error is {error} standard deviations");
         (centre - expected) / (error * mean(&|x| (x - centre).powi(2)).sqrt())

@@ -99,7 +99,8 @@ impl<'a> Gibbs<'a> {
         let block = |(batch, saved)| Block::restore(saved, batch, &model, self.settings);
         let blocks = batches.par_iter().zip(saved.chains).map(block).collect();
         if let Some((words, (mean, draws))) = self.free_words.as_mut().zip(saved.word_mean) {
-            (words.mean, words.draws) = (Tensor::from_data(mean, &self.run.device), draws);
+            words.mean = Tensor::from_data(mean, &self.run.device);
+            words.draws = draws;
         }
         Self { model, blocks, course: saved.course, ..self }
     }
@@ -127,7 +128,8 @@ impl<'a> Gibbs<'a> {
 
     /// Takes a few draws of every document, and then of α₀.
     fn sweep(&mut self, Schedule { warmup, draws, thin }: Schedule) {
-        let (done, warming_up) = (self.course.done, self.course.done < warmup);
+        let done = self.course.done;
+        let warming_up = self.course.done < warmup;
         let (per_sweep, moves) = match self.settings.alpha0_width {
             Some(_) => (1, 1),
             None if warming_up => (DRAWS_PER_SWEEP / 2, 1),
@@ -135,7 +137,9 @@ impl<'a> Gibbs<'a> {
         };
         let draws = per_sweep.min(if warming_up { warmup } else { warmup + draws } - done);
         self.move_words(warming_up);
-        let (model, settings, run) = (&self.model, self.settings, self.run);
+        let model = &self.model;
+        let settings = self.settings;
+        let run = self.run;
         let sweep = |block: &mut Block<'a>| {
             block.chains.retarget(&model.posterior(block.batch));
             for _ in 0..draws {
@@ -145,8 +149,8 @@ impl<'a> Gibbs<'a> {
             model.urns(block.chains.state().position.clone(), block.batch)
         };
         let urns: Vec<_> = self.blocks.par_iter_mut().with_max_len(1).map(sweep).collect();
-        let (conditional, walk) =
-            (Conditional { urns: &urns, prior: self.prior }, &mut self.course.concentration);
+        let conditional = Conditional { urns: &urns, prior: self.prior };
+        let walk = &mut self.course.concentration;
         if settings.alpha0_width.is_none() && (warming_up || walk.width == 0.0) {
             let (value, sd) = conditional.mode_and_sd(walk.value);
             *walk = PositiveWalk { value, width: 2.4 * sd };

@@ -55,7 +55,8 @@ impl<'a> Laplace<'a> {
 
     /// The modes of one or more documents, `[n, d]`.
     pub fn modes(&self, counts: &Counts, tolerances: Tolerances) -> Tensor<2> {
-        let ([words, dim], device) = (self.model.dims(), self.spread.device());
+        let [words, dim] = self.model.dims();
+        let device = self.spread.device();
         let mut modes = vec![vec![0.0; dim]; counts.documents()];
         let mut climbing = Vec::from_iter(0..counts.documents());
         for round in 0..MOST_ROUNDS {

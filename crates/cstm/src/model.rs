@@ -104,7 +104,8 @@ impl Cstm {
     }
 
     pub(crate) fn urns<'a>(&self, vectors: Tensor<2>, batch: &'a Batch) -> Urns<'a> {
-        let (words, log_base) = (self.word_vectors.val(), self.log_base_measure.val());
+        let words = self.word_vectors.val();
+        let log_base = self.log_base_measure.val();
         self.urns_with(vectors.clone(), batch, log_normalizer(vectors, words, log_base))
     }
 

@@ -68,7 +68,8 @@ impl HeldOut<'_> {
 
     /// The baselines for a model's base measure.
     pub fn baselines(&self, model: &Cstm) -> Baselines {
-        let (log_base, [words, _]) = (model.log_base_measure.val(), model.dims());
+        let log_base = model.log_base_measure.val();
+        let [words, _] = model.dims();
         let origin = |rows| Tensor::zeros([rows, 1], &log_base.device());
         let mut plain = Cstm::new(origin(words), log_base.clone().exp(), 1.0);
         let batches = Batch::all(self.seen, words, &log_base.device());
@@ -91,7 +92,8 @@ impl HeldOut<'_> {
 
     /// The log probability of a document's held-out tokens, whose words have these `alphas`.
     fn completion(&self, document: usize, alphas: &[f64], total: f64) -> f64 {
-        let (words, counts) = (self.seen.words(document), self.seen.counts(document));
+        let words = self.seen.words(document);
+        let counts = self.seen.counts(document);
         let total = total + self.seen.length(document) as f64;
         let term = |((word, held), alpha): ((u32, u32), &f64)| {
             let seen = words.binary_search(&word).map_or(0, |at| counts[at]);

@@ -35,7 +35,8 @@ pub(crate) fn refine(mut model: Cstm, counts: &Counts, settings: &CstmSettings, 
     let epochs = (30_000 / documents.max(1)).clamp(2, 16);
     let steps = epochs * batches.len();
     run.progress.begin("Refining the word vectors", steps);
-    let (prior, mut chains) = (Prior::new(&model, counts, settings), Vec::<Vec<_>>::new());
+    let prior = Prior::new(&model, counts, settings);
+    let mut chains = Vec::<Vec<_>>::new();
     for epoch in 0..epochs {
         let mut urns = Vec::new();
         for (at, batch) in batches.iter().enumerate() {
@@ -93,8 +94,8 @@ fn start(model: &Cstm, counts: &Counts, step: usize, run: &Run) -> Vec<Chains> {
 
 /// Moves the chains once under a model that has changed since their last move.
 fn catch_up(chains: &mut [Chains], model: &Cstm, counts: &Counts, run: &Run) {
-    let (laplace, batches) =
-        (Laplace::new(model), Batch::all(counts, model.dims()[0], &run.device));
+    let laplace = Laplace::new(model);
+    let batches = Batch::all(counts, model.dims()[0], &run.device);
     chains.par_iter_mut().zip(&batches).with_max_len(1).for_each(|(chains, batch)| {
         let position = chains.state().position.clone();
         let target = laplace.sketch.posterior_near(&position, batch);
@@ -115,8 +116,8 @@ impl Prior {
     /// The likelihood's curvature is the number of a word's independent tokens: at least one for
     /// each document that it occurs in, and about its share of all documents' evidence.
     fn new(model: &Cstm, counts: &Counts, settings: &CstmSettings) -> Self {
-        let (centre, precision) =
-            (model.word_vectors.val(), model.dims()[1] as f32 / settings.refine_radius.powi(2));
+        let centre = model.word_vectors.val();
+        let precision = model.dims()[1] as f32 / settings.refine_radius.powi(2);
         let frequencies = counts.document_frequencies(centre.dims()[0]).into_iter();
         let frequencies =
             vector(frequencies.map(|documents| documents as f32).collect(), &centre.device());

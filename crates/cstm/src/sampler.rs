@@ -65,7 +65,8 @@ impl<'a> Sampler<'a> {
         dispersion: f32,
     ) -> Chains {
         let centres = self.centres(batch);
-        let (sd, noise) = (self.laplace.sd(&centres, batch), normal_rows(&mut streams, &centres));
+        let sd = self.laplace.sd(&centres, batch);
+        let noise = normal_rows(&mut streams, &centres);
         let start = match self.settings.start {
             // The mode itself is no typical point: a first move from there is nearly always refused.
             Start::Mode => centres + noise * sd.clone() * dispersion,
@@ -87,8 +88,8 @@ pub(crate) fn kernel(settings: &SamplerSettings, aim: Aim, scale: &Tensor<2>) ->
         return Box::new(sure);
     }
     // The error in the energy grows as the root of the dimension.
-    let (limit, fewer) =
-        (NEARLY_NORMAL * (100.0 / dim as f32).min(1.0).sqrt(), (sure.steps[0] - 1).max(2));
+    let limit = NEARLY_NORMAL * (100.0 / dim as f32).min(1.0).sqrt();
+    let fewer = (sure.steps[0] - 1).max(2);
     let steps = |variance: f32| if 1.0 - variance < limit { 1 } else { fewer };
     let steps = to_vec(scale.clone().square().mean_dim(1)).into_iter().map(steps).collect();
     Box::new(Hmc { steps, length: FRAC_PI_2, ..sure })

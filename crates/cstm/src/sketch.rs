@@ -26,15 +26,20 @@ impl<'a> Sketch<'a> {
         // A rare word's lift varies more, so it is taken more often than its share would say.
         let claim = |&share: &f32| f64::from(share).powf(0.75);
         let spacing = shares.iter().map(claim).sum::<f64>() / WORDS;
-        let (mut words, mut weights, mut claims, mut weight) = (Vec::new(), Vec::new(), 0.0, 0.0);
+        let mut words = Vec::new();
+        let mut weights = Vec::new();
+        let mut claims = 0.0;
+        let mut weight = 0.0;
         let mut lacking = vec![1.0; shares.len()];
         for (word, share) in shares.iter().enumerate() {
-            (claims, weight) = (claims + claim(share), weight + share);
+            claims = claims + claim(share);
+            weight = weight + share;
             if claims >= spacing || word + 1 == shares.len() {
                 words.push(word as u32);
                 weights.push(weight);
                 lacking[word] -= weight / share;
-                (claims, weight) = (0.0, 0.0);
+                claims = 0.0;
+                weight = 0.0;
             }
         }
         let word_vectors = select_rows(model.word_vectors.val(), &words);
@@ -45,7 +50,8 @@ impl<'a> Sketch<'a> {
     pub fn urns<'b>(&self, vectors: Tensor<2>, batch: &'b Batch) -> Urns<'b> {
         let sampled =
             log_normalizer(vectors.clone(), self.word_vectors.clone(), self.log_weights.clone());
-        let (mut urns, pattern) = (self.model.urns_with(vectors, batch, sampled), &batch.pattern);
+        let mut urns = self.model.urns_with(vectors, batch, sampled);
+        let pattern = &batch.pattern;
         let own = urns.log_weights.clone().exp() * pattern.spread_columns(self.lacking.clone());
         urns.log_totals = (urns.log_totals.exp() + pattern.row_sums(own)).log();
         urns

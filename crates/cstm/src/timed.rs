@@ -54,10 +54,12 @@ pub fn sample_for(
     settings: &SamplerSettings,
     run: &Run,
 ) -> Result<Timed, InvalidSetting> {
-    let ([words, dim], documents) = (model.dims(), counts.documents());
+    let [words, dim] = model.dims();
+    let documents = counts.documents();
     let width =
         checked_shape([chains, 4 * LEAST_DRAWS, documents, dim], settings)? / (4 * LEAST_DRAWS);
-    let (began, batches) = (Instant::now(), Batch::all(counts, words, &run.device));
+    let began = Instant::now();
+    let batches = Batch::all(counts, words, &run.device);
     let sampler = Sampler::new(model, counts, settings, Aim::Draws);
     let tasks: Vec<_> =
         (0..chains).flat_map(|chain| batches.iter().map(move |batch| (chain, batch))).collect();
@@ -67,8 +69,11 @@ pub fn sample_for(
         .collect();
 
     run.progress.begin(&format!("Sampling by {}", settings.name()), PROGRESS_STEPS);
-    let (mut history, mut kept) = (History::new(documents * dim), Vec::new());
-    let (mut thin, mut warm, mut reported) = (1, false, 0);
+    let mut history = History::new(documents * dim);
+    let mut kept = Vec::new();
+    let mut thin = 1;
+    let mut warm = false;
+    let mut reported = 0;
     while began.elapsed() < time || kept.len() < LEAST_DRAWS {
         let advance = |(batch, chains): &mut (&Batch, Chains)| {
             (0..thin).for_each(|_| chains.step(&model.posterior(batch)));
@@ -137,7 +142,8 @@ impl History {
                 .for_each(|(sum, &x)| *sum += moves as f64 * f64::from(x));
             sums.weight += moves as f64;
         }
-        (sums.time, sums.moves) = (time, sums.moves + moves);
+        sums.time = time;
+        sums.moves = sums.moves + moves;
     }
 
     fn estimates(mut self, shape: [usize; 2], run: &Run) -> Vec<Estimate> {

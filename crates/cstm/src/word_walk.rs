@@ -41,8 +41,9 @@ impl WordWalk {
     /// Proposes a move of every word, given the documents' `vectors` `[N, d]`. Returns the share
     /// that was accepted.
     pub fn sweep(&self, model: &mut Cstm, vectors: &Tensor<2>, random: &mut Random) -> f32 {
-        let (old, [words, dim], device) =
-            (model.word_vectors.val(), model.dims(), vectors.device());
+        let old = model.word_vectors.val();
+        let [words, dim] = model.dims();
+        let device = vectors.device();
         let jumps =
             matrix(standard_normal(random).take(words * dim).collect(), [words, dim], &device)
                 * self.width;
@@ -53,7 +54,8 @@ impl WordWalk {
         let total = |(&log, &length): (&f32, _)| Total::new(f64::from(log).exp(), length);
         let mut totals = Vec::from_iter(log_totals.iter().zip(&self.lengths).map(total));
 
-        let (mut accepted, tile) = (Vec::new(), TILE.div_ceil(self.lengths.len()));
+        let mut accepted = Vec::new();
+        let tile = TILE.div_ceil(self.lengths.len());
         for first in (0..words).step_by(tile) {
             let length = tile.min(words - first);
             let affinities = |table: &Tensor<2>| {
@@ -151,7 +153,8 @@ mod tests {
     #[test]
     fn gains_are_exact_near_the_anchor_and_far_from_it() {
         for (start, length) in [(0.5, 3.0), (300.0, 2000.0), (2e4, 10.0), (40.0, 0.0)] {
-            let (mut total, mut now) = (Total::new(start, length), start);
+            let mut total = Total::new(start, length);
+            let mut now = start;
             for change in [1e-6, 4e-4, -9e-4, 3e-4, 0.2, -1e-5].map(|share| share * start) {
                 let exact = log_likelihood(now + change, length) - log_likelihood(now, length);
                 assert!((total.gain(change) - exact).abs() < 1e-7, "{change} at {now}");

@@ -110,7 +110,8 @@ fn the_density_and_its_gradient_match_the_reference_on_every_backend() {
     for (backend, alpha0) in
         Backend::built_in().flat_map(|b| [0.01, 300.0, 1e7].map(|alpha0| (b, alpha0)))
     {
-        let (run, reference) = (Run::on(backend.device().unwrap()), Reference::new(5, alpha0));
+        let run = Run::on(backend.device().unwrap());
+        let reference = Reference::new(5, alpha0);
         let mut random = stream(1, "documents", &[]);
         let documents =
             [0, 1, 30, 400].map(|length| reference.generate(&[0.5; 5], length, &mut random));
@@ -122,7 +123,8 @@ fn the_density_and_its_gradient_match_the_reference_on_every_backend() {
             matrix(narrow(&vectors), [4, 5], &run.device),
         );
 
-        let (densities, gradients) = (to_vec(state.log_density), to_vec(state.gradient.unwrap()));
+        let densities = to_vec(state.log_density);
+        let gradients = to_vec(state.gradient.unwrap());
         for (document, (u, tokens)) in vectors.chunks(5).zip(&documents).enumerate() {
             assert_near(densities[document], reference.log_density(u, tokens), 1e-4);
             for axis in 0..5 {
@@ -139,7 +141,9 @@ fn the_density_and_its_gradient_match_the_reference_on_every_backend() {
 
 #[test]
 fn gradients_reach_the_word_vectors_and_alpha0() {
-    let (run, reference, u) = (Run::default(), Reference::new(2, 20.0), [0.7, -1.1]);
+    let run = Run::default();
+    let reference = Reference::new(2, 20.0);
+    let u = [0.7, -1.1];
     let tokens = reference.generate(&u, 50, &mut stream(2, "document", &[]));
     let batch = Batch::new(&Counts::of(&[&tokens]), &[0], WORDS, &run.device);
     let model = reference.module(&run).train();
@@ -178,7 +182,8 @@ fn eq_5_centres_and_scales_up_to_a_rotation() {
 
 #[test]
 fn both_samplers_match_quadrature() {
-    let (run, reference) = (Run::default(), Reference::new(2, 30.0));
+    let run = Run::default();
+    let reference = Reference::new(2, 30.0);
     let mut random = stream(3, "documents", &[]);
     let documents = [0, 3, 100].map(|length| reference.generate(&[1.0, -0.5], length, &mut random));
     let exact = documents.each_ref().map(|tokens| reference.quadrature(tokens));
@@ -198,7 +203,8 @@ fn both_samplers_match_quadrature() {
                     .map(|&x| (f64::from(x) - mean) / sd)
             };
             // Four standard errors, if a quarter of the 12,000 draws count.
-            let (first, second) = (z().sum::<f64>() / 12e3, z().map(|z| z * z).sum::<f64>() / 12e3);
+            let first = z().sum::<f64>() / 12e3;
+            let second = z().map(|z| z * z).sum::<f64>() / 12e3;
             assert!(
                 first.abs() < 0.075 && (second - 1.0).abs() < 0.105,
                 "{kind:?}: {first}, {second}"
@@ -209,7 +215,8 @@ fn both_samplers_match_quadrature() {
 
 #[test]
 fn a_fit_recovers_alpha0_and_tau_and_stores_the_posterior() {
-    let (run, mut truth) = (Run::default(), Reference::new(2, 40.0));
+    let run = Run::default();
+    let mut truth = Reference::new(2, 40.0);
     let centre = [0, 1].map(|axis| truth.psi[axis..].iter().step_by(2).sum::<f64>() / WORDS as f64);
     truth.psi.iter_mut().enumerate().for_each(|(at, psi)| *psi -= centre[at % 2]);
     let tau = (truth.psi.iter().map(|psi| psi * psi).sum::<f64>() / WORDS as f64).sqrt();
@@ -249,8 +256,10 @@ fn assert_stored(
 ) {
     let psi = to_vec(posterior.model.word_vectors.val()).into_iter().map(f64::from).collect();
     let fitted = Reference { psi, alpha0: posterior.model.concentration(), ..truth.clone() };
-    let (means, sds) = (to_vec(posterior.means.clone()), to_vec(posterior.sds.clone()));
-    let (mut mean_errors, mut sd_errors) = (Vec::new(), Vec::new());
+    let means = to_vec(posterior.means.clone());
+    let sds = to_vec(posterior.sds.clone());
+    let mut mean_errors = Vec::new();
+    let mut sd_errors = Vec::new();
     for document in some {
         let [mean, sd] = fitted.quadrature(&documents[document]);
         for axis in 0..2 {
@@ -285,8 +294,9 @@ impl Snapshots for Stopped {
 
 #[test]
 fn documents_past_the_joint_sample_get_their_own_posterior_and_can_be_resumed() {
-    let (truth, mut random, stopped) =
-        (Reference::new(2, 40.0), stream(6, "documents", &[]), Stopped::default());
+    let truth = Reference::new(2, 40.0);
+    let mut random = stream(6, "documents", &[]);
+    let stopped = Stopped::default();
     let generate = |n: usize| {
         truth.generate(&normals(&mut random, 2, 1.0), [0, 3, 20, 3, 8, 40, 2][n % 7], &mut random)
     };
@@ -295,7 +305,8 @@ fn documents_past_the_joint_sample_get_their_own_posterior_and_can_be_resumed() 
     let settings = CstmSettings { refine: false, ..CstmSettings::default() };
     let [unbroken, resumed] = [(); 2].map(|()| {
         let words = Words::Pretrained(truth.module(&run).word_vectors.val());
-        let (counts, sampler) = (Counts::of(&documents), SamplerSettings::default());
+        let counts = Counts::of(&documents);
+        let sampler = SamplerSettings::default();
         fit(words, narrow(&truth.base), &counts, &settings, &sampler, &run).unwrap()
     });
     assert!(stopped.load("documents").is_some());
@@ -312,8 +323,8 @@ fn a_uniform_model_has_a_perplexity_of_the_vocabularys_size() {
     let device = Run::default().device;
     let model =
         Cstm::new(matrix(vec![0.0; 50], [50, 1], &device), vector(vec![0.02; 50], &device), 1e9);
-    let (seen, held) =
-        (Counts::of(&[vec![1, 2], vec![], vec![3]]), Counts::of(&[vec![1, 7, 7], vec![9], vec![]]));
+    let seen = Counts::of(&[vec![1, 2], vec![], vec![3]]);
+    let held = Counts::of(&[vec![1, 7, 7], vec![9], vec![]]);
     let tokens = HeldOut { seen: &seen, held: &held };
     let found = tokens.perplexity(&model, matrix(vec![1.0; 3], [3, 1], &device));
     for perplexity in [found.perplexity, found.perplexity_polya, tokens.baselines(&model).unigram] {
@@ -323,8 +334,10 @@ fn a_uniform_model_has_a_perplexity_of_the_vocabularys_size() {
 
 #[test]
 fn both_perplexities_match_their_definitions() {
-    let (truth, u) = (Reference::new(2, 7.0), [0.5, -1.0]);
-    let (seen, held) = (Counts::of(&[[0, 0, 5]]), Counts::of(&[[0, 9, 9]]));
+    let truth = Reference::new(2, 7.0);
+    let u = [0.5, -1.0];
+    let seen = Counts::of(&[[0, 0, 5]]);
+    let held = Counts::of(&[[0, 9, 9]]);
     for backend in Backend::built_in() {
         let run = Run::on(backend.device().unwrap());
         let vectors = matrix(narrow(&u), [1, 2], &run.device);
@@ -343,7 +356,8 @@ fn both_perplexities_match_their_definitions() {
 
 #[test]
 fn refined_and_free_word_vectors_predict_better_than_poor_fixed_ones() {
-    let (run, truth) = (Run::default(), Reference::new(2, 200.0));
+    let run = Run::default();
+    let truth = Reference::new(2, 200.0);
     let mut random = stream(5, "documents", &[]);
     let documents = Vec::from_iter(
         (0..150).map(|_| truth.generate(&normals(&mut random, 2, 2.0), 120, &mut random)),

@@ -32,9 +32,11 @@ pub struct BertConfig {
 impl BertConfig {
     /// A model whose weights are yet to be loaded. It has no dropout.
     pub fn init(&self, device: &Device) -> Bert {
-        let (dim, epsilon) = (self.hidden_size, self.layer_norm_eps.unwrap_or(1e-12));
+        let dim = self.hidden_size;
+        let epsilon = self.layer_norm_eps.unwrap_or(1e-12);
         let table = |rows| EmbeddingConfig::new(rows, dim).init(device);
-        let (inner, heads) = (self.intermediate_size, self.num_attention_heads);
+        let inner = self.intermediate_size;
+        let heads = self.num_attention_heads;
         let layers = TransformerEncoderConfig::new(dim, inner, heads, self.num_hidden_layers);
         Bert {
             word_embeddings: table(self.vocab_size),

@@ -17,8 +17,9 @@ const BUDGET: usize = 300_000;
 pub(crate) fn sample<'a>(corpus: &'a Corpus, random: &mut Random) -> Vec<&'a [u32]> {
     let passages = Vec::from_iter(corpus.tokens().iter().flat_map(|it| it.chunks(PASSAGE_WORDS)));
     let candidates = candidates(&passages, corpus.vocabulary().len(), random);
-    let (mut contexts, mut taken, mut chosen) =
-        (vec![0; candidates.len()], HashSet::new(), Vec::new());
+    let mut contexts = vec![0; candidates.len()];
+    let mut taken = HashSet::new();
+    let mut chosen = Vec::new();
     let mut size = 0;
     for wanted in 1..=CONTEXTS {
         for (word, candidates) in candidates.iter().enumerate().rev() {
@@ -42,11 +43,13 @@ fn candidates<'a>(
     words: usize,
     random: &mut Random,
 ) -> Vec<Vec<&'a [u32]>> {
-    let (mut kept, mut seen) = (vec![Vec::new(); words], vec![0; words]);
+    let mut kept = vec![Vec::new(); words];
+    let mut seen = vec![0; words];
     for &passage in passages {
         for word in passage.iter().map(|&word| word as usize) {
             seen[word] += 1;
-            let (kept, place) = (&mut kept[word], random.random_range(0..seen[word]));
+            let kept = &mut kept[word];
+            let place = random.random_range(0..seen[word]);
             if place < CONTEXTS {
                 kept.insert(place, passage);
                 kept.truncate(CONTEXTS);

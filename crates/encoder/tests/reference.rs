@@ -39,7 +39,8 @@ fn agrees(name: &str) {
 #[ignore = "downloads 90 MB"]
 fn mini_lm_agrees_and_pools_words_by_their_meaning() {
     agrees(MINI_LM);
-    let (run, text) = (Run::default(), "kitten invoice cat payment \u{13000}");
+    let run = Run::default();
+    let text = "kitten invoice cat payment \u{13000}";
     let settings = TokenSettings { min_count: 1, ..TokenSettings::default() };
     let documents = text.split(' ').map(|word| Ok(Document::new(word, word)));
     let corpus = Corpus::build(documents, &settings).unwrap();

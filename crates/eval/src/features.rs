@@ -47,7 +47,8 @@ pub fn cross_validate(features: Tensor<2>, labels: &[&str], run: &Run) -> Option
                     .map(|(_, &document)| document),
             )
         };
-        let (training, test) = (part(false), part(true));
+        let training = part(false);
+        let test = part(true);
         let layer = regression(
             select_rows(features.clone(), &training),
             select_rows(targets.clone(), &training),
@@ -61,7 +62,9 @@ pub fn cross_validate(features: Tensor<2>, labels: &[&str], run: &Run) -> Option
 }
 
 fn regression(features: Tensor<2>, targets: Tensor<2>) -> Linear {
-    let ([_, width], [_, classes], device) = (features.dims(), targets.dims(), features.device());
+    let [_, width] = features.dims();
+    let [_, classes] = targets.dims();
+    let device = features.device();
     let weight = Param::from_tensor(Tensor::zeros([width, classes], &device));
     let start =
         Linear { weight, bias: Some(Param::from_tensor(Tensor::zeros([classes], &device))) };

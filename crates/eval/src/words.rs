@@ -43,7 +43,8 @@ pub fn word_similarity(vectors: Tensor<2>, pairs: &[Option<([u32; 2], f64)>]) ->
 /// The share of questions "a is to b as c is to d" in which d has the highest cosine with
 /// `b - a + c`, leaving out those three (3CosAdd). One with an unknown word is `None`.
 pub fn analogy_accuracy(vectors: Tensor<2>, questions: &[Option<[u32; 4]>]) -> Covered {
-    let (known, unit) = (Vec::from_iter(questions.iter().flatten().copied()), unit_rows(vectors));
+    let known = Vec::from_iter(questions.iter().flatten().copied());
+    let unit = unit_rows(vectors);
     let right_answers = |questions: &[[u32; 4]]| {
         let [a, b, c] = [0, 1, 2].map(|at| {
             select_rows(unit.clone(), &Vec::from_iter(questions.iter().map(|words| words[at])))

@@ -155,7 +155,8 @@ impl Chains {
 
     /// Puts the chains at `position` with another `scale`. They keep their step sizes.
     pub fn restart(&mut self, target: &dyn LogDensity, position: Tensor<2>, scale: Tensor<2>) {
-        (self.state, self.scale) = (self.kernel.state(target, position), scale);
+        self.state = self.kernel.state(target, position);
+        self.scale = scale;
     }
 
     /// A copy for a checkpoint.

@@ -61,7 +61,8 @@ impl Kernel for Hmc {
         let evaluations = paths.iter().map(|&(count, _)| count).max().unwrap_or(0);
         let initial = normal_rows(how.streams, how.scale);
 
-        let (mut state, mut momentum) = (from.clone(), initial.clone());
+        let mut state = from.clone();
+        let mut momentum = initial.clone();
         for step in 0..evaluations {
             // A chain whose path has ended stands still.
             let sizes = || paths.iter().map(|&(count, size)| if step < count { size } else { 0.0 });

@@ -21,7 +21,8 @@ pub fn find_mode(
 impl State {
     /// [`find_mode`] from a state that is already evaluated.
     pub fn climb(self, target: &dyn LogDensity, scale: &Tensor<2>, steps: usize) -> Self {
-        let (mut dampings, mut state) = (scale.clone().narrow(1, 0, 1).full_like(0.7), self);
+        let mut dampings = scale.clone().narrow(1, 0, 1).full_like(0.7);
+        let mut state = self;
         for _ in 0..steps {
             let gradient = state.gradient(target);
             let newton = gradient.clone() * scale.clone().square();

@@ -72,7 +72,8 @@ impl Moments {
     pub fn new(chains: &Chains) -> Self {
         let origin = chains.state().position.clone();
         let zeros = || Sums { values: origin.zeros_like(), products: origin.zeros_like() };
-        let (positions, gradients) = (zeros(), Some(zeros()));
+        let positions = zeros();
+        let gradients = Some(zeros());
         Self { origin, scale: chains.scale().clone(), draws: 0.0, positions, gradients }
     }
 
@@ -103,8 +104,8 @@ impl Moments {
         let draws = self.draws.max(1.0);
         let offset = self.positions.values.clone() / draws;
         let centred = |sums: &Sums| sums.products.clone() - sums.values.clone() * offset.clone();
-        let (mean, squares) =
-            (self.origin.clone() + offset.clone(), centred(&self.positions).clamp_min(0.0));
+        let mean = self.origin.clone() + offset.clone();
+        let squares = centred(&self.positions).clamp_min(0.0);
         let Some(gradients) = &self.gradients else {
             return (mean, (squares / (draws - 1.0).max(1.0)).sqrt());
         };

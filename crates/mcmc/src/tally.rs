@@ -45,7 +45,8 @@ impl Tally {
     pub fn add_energy(&mut self, energy: f64) {
         let sums = &mut self.energy;
         if sums.count == 0.0 {
-            (sums.first, sums.last) = (energy, energy);
+            sums.first = energy;
+            sums.last = energy;
         }
         sums.count += 1.0;
         sums.sum += energy - sums.first;

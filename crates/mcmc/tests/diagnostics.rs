@@ -5,7 +5,8 @@ use topicspace_mcmc::{Diagnosis, Diagnostics, Draws, Mixing, Tally};
 /// Autoregressive chains, `shift` apart and rounded to multiples of `step`. The noise is from the
 /// minimal standard generator, which is easy to repeat in Python.
 fn trace(chains: usize, draws: usize, correlation: f64, shift: f64, step: f64) -> Vec<f32> {
-    let (mut state, mut trace) = (1u64, Vec::new());
+    let mut state = 1u64;
+    let mut trace = Vec::new();
     for chain in 0..chains {
         let mut x = 0.0;
         for _ in 0..draws {
@@ -29,7 +30,8 @@ fn every_diagnostic_agrees_with_arviz() {
         ((3, 40, 0.9, 1.0, 0.25), [1.867962, 5.244761, 14.51499, 6.27019, 0.449943, 0.147541]),
     ];
     for ((chains, draws, correlation, shift, step), expected) in cases {
-        let (trace, mut tally) = (trace(chains, draws, correlation, shift, step), Tally::default());
+        let trace = trace(chains, draws, correlation, shift, step);
+        let mut tally = Tally::default();
         trace[..draws].iter().for_each(|&energy| tally.add_energy(energy.into()));
         let Diagnosis { r_hat, bulk_ess, tail_ess, variance_ess, relative_error, .. } =
             Diagnostics::new(chains, draws).unwrap().of(&trace);
@@ -44,8 +46,8 @@ fn a_constant_trace_is_stuck_and_a_single_healthy_chain_is_not() {
     let of = |values: Vec<f32>| {
         Mixing::of(&Draws { shape: [1, values.len(), 1, 1], values, tallies: Vec::new() })
     };
-    let (constant, healthy) =
-        (of(vec![2.5; 101]).unwrap(), of(trace(1, 1001, 0.0, 0.0, 1e-6)).unwrap());
+    let constant = of(vec![2.5; 101]).unwrap();
+    let healthy = of(trace(1, 1001, 0.0, 0.0, 1e-6)).unwrap();
     assert!(constant.stuck == 1 && constant.worst_ess == 1.0 && constant.median_r_hat > 10.0);
     assert!(healthy.stuck == 0 && healthy.worst_ess > 700.0 && healthy.median_r_hat < 1.01);
     assert!(of(vec![1.0, 2.0, 3.0]).is_none());

@@ -37,7 +37,8 @@ fn chains(kernel: Box<dyn Kernel>, target: &dyn LogDensity, scale: [f32; 2]) -> 
 fn run(chains: &mut Chains, target: &dyn LogDensity, draws: usize) -> [Moments; 2] {
     (0..400).for_each(|_| chains.step(target));
     chains.end_warm_up();
-    let (mut plain, mut controlled) = (Moments::new(chains), Moments::new(chains));
+    let mut plain = Moments::new(chains);
+    let mut controlled = Moments::new(chains);
     for _ in 0..draws {
         chains.step(target);
         plain.add(&State { gradient: None, ..chains.state().clone() });
@@ -80,7 +81,8 @@ fn the_random_walk_recovers_a_correlated_normal() {
 #[test]
 fn control_variates_stay_right_on_a_skewed_target() {
     // The digamma function at 3, and the root of the trigamma function there.
-    let (mean, sd) = ([0.922_784; 2], [0.628_438; 2]);
+    let mean = [0.922_784; 2];
+    let sd = [0.628_438; 2];
     let mut chains = chains(Box::new(Hmc::for_dim(2)), &log_gamma, [0.6; 2]);
     let [plain, controlled] = run(&mut chains, &log_gamma, 2000);
     assert_moments(&plain, mean, sd);

@@ -28,15 +28,18 @@ fn kernels(criterion: &mut Criterion) {
 #[allow(unsafe_code, reason = "gemm takes raw pointers")]
 fn large_matrices(criterion: &mut Criterion) {
     const SIDE: usize = 2048;
-    let (left, right, mut product) =
-        (vec![0.5f32; SIDE * SIDE], vec![0.25; SIDE * SIDE], vec![0.0; SIDE * SIDE]);
+    let left = vec![0.5f32; SIDE * SIDE];
+    let right = vec![0.25; SIDE * SIDE];
+    let mut product = vec![0.0; SIDE * SIDE];
     let mut group = criterion.benchmark_group("gemm");
     group.throughput(Throughput::Elements(2 * (SIDE as u64).pow(3)));
     for (name, threads) in
         [("one core", gemm::Parallelism::None), ("all cores", gemm::Parallelism::Rayon(0))]
     {
-        let (out, a, b, stride) =
-            (product.as_mut_ptr(), left.as_ptr(), right.as_ptr(), SIDE as isize);
+        let out = product.as_mut_ptr();
+        let a = left.as_ptr();
+        let b = right.as_ptr();
+        let stride = SIDE as isize;
         // SAFETY: each matrix holds SIDE by SIDE numbers with these strides, and only `product` is written.
         #[rustfmt::skip]
         let multiply = || unsafe {

@@ -38,7 +38,8 @@ impl<const D: usize> DependsOn<D> for Tensor<D> {
             return self;
         }
         let erased = move |gradient| pullback(Tensor::from_dispatch(gradient)).into_dispatch();
-        let (result, input) = (self.into_dispatch(), input.clone().into_dispatch());
+        let result = self.into_dispatch();
+        let input = input.clone().into_dispatch();
         Tensor::from_dispatch(Dispatch::link(result, input, Pullback(Arc::new(erased))))
     }
 }

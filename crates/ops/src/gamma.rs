@@ -25,7 +25,8 @@ pub fn digamma(x: Tensor<2>) -> Tensor<2> {
         let z = x.clone() + 4.0;
         let inverse = z.ones_like() / z.clone();
         // 1/x + 1/(x + 3) and 1/(x + 1) + 1/(x + 2) have the same numerator.
-        let (sum, pair) = (x.clone() * 2.0 + 3.0, x.clone() * (x + 3.0));
+        let sum = x.clone() * 2.0 + 3.0;
+        let pair = x.clone() * (x + 3.0);
         let steps = sum.clone() / pair.clone() + sum / (pair + 2.0);
         z.log() - inverse.clone() * 0.5 - digamma_tail(inverse) - steps
     })

@@ -8,7 +8,8 @@ use crate::{Sparse, matrix, to_vec};
 /// The eigenvalues of a symmetric matrix in falling order, and its eigenvectors as columns.
 /// Each eigenvector's largest entry is positive, so that backends agree on signs.
 pub fn symmetric_eigen(symmetric: Tensor<2>) -> (Vec<f32>, Tensor<2>) {
-    let (size, device) = (symmetric.dims()[0], symmetric.device());
+    let size = symmetric.dims()[0];
+    let device = symmetric.device();
     let entries = to_vec(symmetric).into_iter().map(f64::from);
     let mut eigen = DMatrix::from_iterator(size, size, entries).symmetric_eigen();
     for mut column in eigen.eigenvectors.column_iter_mut() {

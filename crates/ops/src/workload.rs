@@ -91,7 +91,8 @@ impl Workload {
             let gaps = found.iter().zip(&expected).map(|(found, expected)| found - expected);
             largest(gaps) / largest(expected.iter().copied())
         };
-        let (error, mut rate) = (largest(found.zip(expected).map(error)), 0.0);
+        let error = largest(found.zip(expected).map(error));
+        let mut rate = 0.0;
         for documents in [64, 512, 4096] {
             let mut task = self.task(documents, device);
             // The first run may compile a kernel.
@@ -116,11 +117,12 @@ impl Workload {
             let values = standard_normal(&mut random).take(shape[0] * shape[1]).map(|z| z * sd);
             matrix(values.collect(), shape, device).cast(dtype)
         };
-        let (mut random, tokens) = (stream(0, "workload words", &[]), documents * LENGTH);
+        let mut random = stream(0, "workload words", &[]);
+        let tokens = documents * LENGTH;
         match self {
             Self::Normalizer => {
-                let (words, bias) =
-                    (normal([WORDS, DIM], 0.1), normal([WORDS, 1], 1.0).squeeze_dim(1));
+                let words = normal([WORDS, DIM], 0.1);
+                let bias = normal([WORDS, 1], 1.0).squeeze_dim(1);
                 let forward = move |points| log_normalizer(points, words.clone(), bias.clone());
                 Task::with_gradient(
                     (4 * documents * WORDS * DIM) as f64 / 1e9,
@@ -207,6 +209,7 @@ fn zipf(count: usize, random: &mut Random) -> Vec<u32> {
 
 fn passage(random: &mut Random) -> Passage {
     let window = |at: u32| at.saturating_sub(5)..(at + 6).min(LENGTH as u32);
-    let (words, noise) = (zipf(LENGTH, random), zipf(LENGTH / 8 * 5, random));
+    let words = zipf(LENGTH, random);
+    let noise = zipf(LENGTH / 8 * 5, random);
     Passage { words, windows: (0..LENGTH as u32).map(window).collect(), noise, negatives: 5 }
 }

@@ -40,7 +40,8 @@ pub fn learn_together(
     run.progress.advance(1);
 
     run.progress.begin("Training the autoencoder", settings.epochs * settings.steps);
-    let (mut rounds, mut settled) = (0, false);
+    let mut rounds = 0;
+    let mut settled = false;
     while rounds < settings.epochs
         && !(settled && settings.min_epochs.is_some_and(|least| rounds >= least))
     {

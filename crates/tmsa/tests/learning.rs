@@ -98,10 +98,8 @@ fn guidance_turns_the_words_and_feedback_carries_them_to_the_topics() {
         .unwrap();
         (to_vec(learned.word_vectors), to_vec(learned.topics.unwrap().shares))
     };
-    let (alone, guided, both) = (
-        learn(Guidance::None, false),
-        learn(Guidance::Directed, false),
-        learn(Guidance::Directed, true),
-    );
+    let alone = learn(Guidance::None, false);
+    let guided = learn(Guidance::Directed, false);
+    let both = learn(Guidance::Directed, true);
     assert!(alone.0 != guided.0 && alone.1 == guided.1 && guided.1 != both.1);
 }

@@ -37,7 +37,8 @@ fn devices() -> impl Iterator<Item = Device> {
 #[test]
 fn each_term_has_the_value_worked_by_hand() {
     for device in devices() {
-        let (ln_3, row) = (3f32.ln(), |values: [f32; 2]| vector(values.into(), &device));
+        let ln_3 = 3f32.ln();
+        let row = |values: [f32; 2]| vector(values.into(), &device);
         let usage = Sparse::from_rows([[(0, 1.0)], [(1, 1.0)]], 2, &device);
         let mut input = Input { usage, contexts: 2, spelling: None, weights: row([0.75, 0.25]) };
         let config = AutoencoderConfig::new(1, 0.5, DecoderKind::Linear);
@@ -71,7 +72,8 @@ fn each_term_has_the_value_worked_by_hand() {
             3.0 * activations.map(|mean| divergence(0.25, mean)).iter().sum::<f32>(),
         );
         // The unit vectors are 1 and -1, which point to the topics (2/3, 1/3) and (1/3, 2/3).
-        let (likely, unlikely) = (1.5f32.ln(), ln_3);
+        let likely = 1.5f32.ln();
+        let unlikely = ln_3;
         check(
             &model,
             &input,
@@ -117,8 +119,8 @@ fn each_terms_gradient_matches_finite_differences() {
         let input =
             Input { usage: rows(97, 300), contexts: 300, spelling: Some(rows(2, 7)), weights };
         let word_topics = burn::tensor::activation::softmax(normal([5, 2], 1, &device), 1);
-        let (topic_vectors, offsets) =
-            (normal([2, 3], 2, &device), vector(vec![0.2, -0.4], &device));
+        let topic_vectors = normal([2, 3], 2, &device);
+        let offsets = vector(vec![0.2, -0.4], &device);
         let cases = [
             (
                 DecoderKind::Linear,

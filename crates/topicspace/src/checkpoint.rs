@@ -89,8 +89,8 @@ impl Checkpoint {
             }
             None => {}
         }
-        let (session, mut due) =
-            (Session { checkpoint: self, identity: identity.to_string(), recorder }, self.lock());
+        let session = Session { checkpoint: self, identity: identity.to_string(), recorder };
+        let mut due = self.lock();
         let claimed = if self.has_work() { Ok(()) } else { session.claim() };
         *due = self.next_due(claimed, Instant::now());
         Ok(session)
@@ -157,7 +157,8 @@ impl Snapshots for Session<'_> {
     }
 
     fn offer(&self, stage: &str, state: &dyn Fn() -> Vec<u8>) {
-        let (mut due, began) = (self.checkpoint.lock(), Instant::now());
+        let mut due = self.checkpoint.lock();
+        let began = Instant::now();
         if due.is_none_or(|due| began < due) {
             return;
         }

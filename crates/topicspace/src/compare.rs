@@ -117,7 +117,8 @@ impl Model {
         check("--holdout", settings.holdout, 0.01..=0.9)?;
         check("--target", settings.target, 1.0..=1e9)?;
         self.check_vocabulary(&corpus)?;
-        let (cstm, mut random) = (self.cstm(&run.device)?, run.stream("compare", &[]));
+        let cstm = self.cstm(&run.device)?;
+        let mut random = run.stream("compare", &[]);
         let filled = Vec::from_iter(
             (0..).zip(corpus.tokens()).filter_map(|(at, tokens)| tokens.first().and(Some(at))),
         );
@@ -176,8 +177,10 @@ impl Model {
 impl Outcome {
     fn new(sampler: &SamplerSettings, curve: Vec<CurvePoint>, timed: Timed) -> Option<Self> {
         let Timed { draws, thin, seconds, .. } = timed;
-        let ([chains, length, ..], trace) = (draws.shape, draws.trace(0, 0));
-        let (mixing, tally) = (Mixing::of(&draws)?, draws.tallies.iter().sum::<Tally>());
+        let [chains, length, ..] = draws.shape;
+        let trace = draws.trace(0, 0);
+        let mixing = Mixing::of(&draws)?;
+        let tally = draws.tallies.iter().sum::<Tally>();
         let draw_seconds = seconds * thin as f64 / curve.last()?.sweeps as f64;
         let correlations =
             Diagnostics::new(chains, length)?.autocorrelation(&trace).into_iter().zip(0..);

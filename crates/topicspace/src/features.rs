@@ -25,8 +25,11 @@ impl Model {
     /// the leading singular directions of its own words, which keep detail, and the roots of its
     /// topic shares.
     pub fn document_features(&self, run: &Run) -> Result<Matrix> {
-        let (weighting, dim, device) = (self.weighting(), self.settings.dim, &run.device);
-        let (documents, mut random) = (weighting.matrix(device), run.stream("features", &[]));
+        let weighting = self.weighting();
+        let dim = self.settings.dim;
+        let device = &run.device;
+        let documents = weighting.matrix(device);
+        let mut random = run.stream("features", &[]);
         let unscaled = Tensor::ones([self.records.len()], device);
         let svd = TruncatedSvd::of(&documents, unscaled, dim, standard_normal(&mut random));
         let mut parts = vec![

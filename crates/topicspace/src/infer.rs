@@ -139,9 +139,11 @@ impl<'a> Inference<'a> {
                 cstm.word_vectors.val(),
                 keywords.saturating_mul(CANDIDATES),
             );
-            let (vectors, sds) = (finite_documents(vectors)?, finite_documents(sds)?);
+            let vectors = finite_documents(vectors)?;
+            let sds = finite_documents(sds)?;
             for (at, (row, related)) in rows.iter_mut().zip(related).enumerate() {
-                (row.vector, row.sd) = (vectors.row(at).into(), sds.row(at).into());
+                row.vector = vectors.row(at).into();
+                row.sd = sds.row(at).into();
                 if row.known_tokens > 0 {
                     let counted = Counted { words: &counts, phrases: Some(&phrases), document: at };
                     let affinities = HashMap::<_, _>::from_iter(related.iter().copied());

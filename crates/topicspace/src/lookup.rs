@@ -52,8 +52,8 @@ impl Model {
 
     /// Looks a word up as the model's tokenizer would write it, or else in lower case.
     pub(crate) fn word_numbers(&self) -> Result<impl Fn(&str) -> Option<u32>> {
-        let (tokenizer, vocabulary) =
-            (Tokenizer::new(&self.settings.tokens)?, &self.words.vocabulary);
+        let tokenizer = Tokenizer::new(&self.settings.tokens)?;
+        let vocabulary = &self.words.vocabulary;
         Ok(move |word: &str| {
             let number = vocabulary.number(&tokenizer.normalize(word.trim()));
             number.or_else(|| vocabulary.number(&word.to_lowercase())).map(|number| number as u32)

@@ -35,7 +35,9 @@ fn list(context: &Context) -> Result<()> {
 }
 
 fn bench(context: &Context) -> Result<()> {
-    let (mut json, mut rows, mut wrong) = (Vec::new(), Vec::new(), Vec::new());
+    let mut json = Vec::new();
+    let mut rows = Vec::new();
+    let mut wrong = Vec::new();
     let mut fastest = (Backend::Cpu, 0.0);
     for backend in Backend::built_in() {
         let detail = backend.describe();
@@ -45,8 +47,10 @@ fn bench(context: &Context) -> Result<()> {
         tracing::info!("Timing {backend}: {detail}");
         let device = backend.device()?;
         for workload in Workload::ALL {
-            let (found, name) = (workload.measure(&device), workload.name());
-            let (unit, agrees) = (format!("{}/s", workload.unit()), found.agrees());
+            let found = workload.measure(&device);
+            let name = workload.name();
+            let unit = format!("{}/s", workload.unit());
+            let agrees = found.agrees();
             json.push(json!({
                 "backend": backend.name(), "detail": detail, "operation": name,
                 "rate": found.rate, "unit": unit, "error": found.error, "agrees": agrees,

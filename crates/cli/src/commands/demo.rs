@@ -26,7 +26,8 @@ impl Demo {
     pub fn run(self, context: &Context) -> Result<()> {
         let run = context.run()?;
         let documents = demo::documents(DOCUMENTS, run.seed);
-        let (corpus_path, model_path) = (self.output.join(CORPUS), self.output.join(MODEL));
+        let corpus_path = self.output.join(CORPUS);
+        let model_path = self.output.join(MODEL);
         let mut folder = OutputFolder::new(&self.output)?;
         folder.write(CORPUS, OutputKind::Demo, |out| write_table(out, &documents))?;
         let new = demo::documents(demo::subjects().len(), run.seed.wrapping_add(1));
@@ -50,7 +51,8 @@ impl Demo {
             ]);
         }
         let topics = Shown::all(&model, 8, 0)?;
-        let (corpus, model) = (corpus_path.display(), model_path.display());
+        let corpus = corpus_path.display();
+        let model = model_path.display();
         let json = json!({ "corpus": corpus.to_string(), "model": model.to_string() });
         context.show(json, || -> io::Result<()> {
             print::line(format_args!(

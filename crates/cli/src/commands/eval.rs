@@ -53,7 +53,8 @@ struct WordScore {
 
 impl Eval {
     pub fn run(self, context: &Context) -> Result<()> {
-        let (model, run) = (Model::load(&self.model)?, context.run()?);
+        let model = Model::load(&self.model)?;
+        let run = context.run()?;
         let read = |path| model.tokenize(self.reading.documents(&[path]), false);
         let results = Results {
             perplexity: match self.held_out.clone() {

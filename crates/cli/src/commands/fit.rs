@@ -60,7 +60,8 @@ impl Fit {
         topicspace::check_output(&self.output, OutputKind::Model, &inputs)?;
 
         let checkpoint = checkpoint_for(&self.output, self.resume);
-        let (documents, run) = (self.input.documents(), context.run()?);
+        let documents = self.input.documents();
+        let run = context.run()?;
         let fitted = topicspace::fit_resumably(documents, &settings, checkpoint.as_deref(), &run);
         context.display.clear();
         let paused = checkpoint.as_deref().map(Checkpoint::pause);

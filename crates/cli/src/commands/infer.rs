@@ -27,7 +27,8 @@ impl Infer {
             self.draws.map(|_| SamplerSettings { draws: self.draws, ..Default::default() });
         let settings =
             InferSettings { sampler, keywords: self.top, pretokenized: self.source.pretokenized };
-        let (model, mut out) = (Model::load(&self.source.model)?, BufWriter::new(io::stdout()));
+        let model = Model::load(&self.source.model)?;
+        let mut out = BufWriter::new(io::stdout());
         let mut unknown = 0;
         for inferred in model.infer(self.source.input.stream(), &settings, &context.run()?)? {
             let inferred = inferred?;

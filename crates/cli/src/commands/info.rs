@@ -22,7 +22,8 @@ impl Info {
 }
 
 pub fn show(model: &Model, context: &Context) -> Result<()> {
-    let (settings, vocabulary) = (model.settings(), model.words().vocabulary());
+    let settings = model.settings();
+    let vocabulary = model.words().vocabulary();
     let documents = model.records().len();
     let tokens = model.counts().tokens();
     let empty: Vec<_> = model.empty_documents().map(|record| &record.id).collect();
@@ -47,7 +48,8 @@ pub fn show(model: &Model, context: &Context) -> Result<()> {
         rows.splice(2..2, cleaning_rows(model.cleaning()));
     }
     if let Some(cstm) = cstm {
-        let (kind, schedule) = (settings.sampler.name(), cstm.schedule);
+        let kind = settings.sampler.name();
+        let schedule = cstm.schedule;
         let draws = format!("{} draws after {} of warm-up", schedule.draws, schedule.warmup);
         rows.extend([
             ("CSTM", format!("alpha0 {:.1}, tau {:.3}", cstm.alpha0, cstm.tau)),

@@ -42,7 +42,8 @@ impl Keywords {
         for document in documents {
             let keywords = model.keywords(document, self.top as usize)?;
             let record = &model.records()[document];
-            let (id, title) = (&record.id, record.title.as_deref());
+            let id = &record.id;
+            let title = record.title.as_deref();
             let known_tokens = model.counts().length(document);
             context.show(Row { id, title, known_tokens, keywords: &keywords }, || {
                 let title = title.map(|title| format!(": {title}")).unwrap_or_default();

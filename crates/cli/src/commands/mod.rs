@@ -141,7 +141,8 @@ fn warn_of_mixing(mixing: Option<&Mixing>, sampler: &SamplerSettings, purpose: P
 fn warn_of_empty<'a>(documents: impl Iterator<Item = &'a Record>) {
     let ids: Vec<_> = documents.map(|record| &record.id).collect();
     if !ids.is_empty() {
-        let (count, first) = (ids.len(), &ids[..ids.len().min(5)]);
+        let count = ids.len();
+        let first = &ids[..ids.len().min(5)];
         tracing::warn!(
             "warning: documents with no known word get the prior: {count}, such as {first:?}"
         );

@@ -57,7 +57,9 @@ enum Kind {
 
 impl Similar {
     pub fn run(self, context: &Context) -> Result<()> {
-        let (model, run, top) = (Model::load(&self.model)?, context.run()?, self.top as usize);
+        let model = Model::load(&self.model)?;
+        let run = context.run()?;
+        let top = self.top as usize;
         let (query, usual) = match (&self.document, self.word.as_deref()) {
             (Some(id), _) => (Query::Document(id), Kind::Documents),
             (_, Some(word)) if model.word(word).is_ok() || !model.knows_any_word(word)? => {

@@ -12,8 +12,10 @@ use crate::{Document, Error, OutputKind};
 /// Reads a folder's files in order of name. Each is one document, unless its name says that it is
 /// a table or JSON. The first subfolder on a file's path is its label.
 pub(super) fn read(folder: &Path, id_root: &Path, settings: &ReadSettings) -> Rows {
-    let (input, id_root) = (folder.display().to_string(), id_root.to_owned());
-    let (settings, mut clutter) = (settings.clone(), Clutter::default());
+    let input = folder.display().to_string();
+    let id_root = id_root.to_owned();
+    let settings = settings.clone();
+    let mut clutter = Clutter::default();
     let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
     let entries = walk.filter_entry(move |entry| {
         let is_clutter = entry.depth() > 0 && clutter.holds(entry);
@@ -38,7 +40,8 @@ pub(super) fn read(folder: &Path, id_root: &Path, settings: &ReadSettings) -> Ro
 }
 
 fn read_file(entry: &DirEntry, id_root: &Path, settings: &ReadSettings) -> Result<Rows, Error> {
-    let (path, relative) = (entry.path(), entry.relative_path());
+    let path = entry.path();
+    let relative = entry.relative_path();
     if let Some(kind) = OutputKind::of(path).filter(|&kind| kind != OutputKind::Demo) {
         tracing::debug!("Skipped {}, which is {kind}", path.display());
         return Ok(Box::new(empty()));

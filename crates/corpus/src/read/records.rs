@@ -55,7 +55,8 @@ impl Records {
         &mut self,
         fits: impl Fn(&StringRecord) -> bool,
     ) -> Result<Option<(u64, StringRecord)>, Fault> {
-        let (start, mut row) = (self.reader.position().clone(), StringRecord::new());
+        let start = self.reader.position().clone();
+        let mut row = StringRecord::new();
         let read = self.reader.read_record(&mut row);
         let end = self.reader.position().byte();
         let raw = self.reader.get_mut().between(start.byte(), end);

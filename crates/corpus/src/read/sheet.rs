@@ -69,7 +69,8 @@ fn choose_sheet(
     workbook: &mut Workbook,
     settings: &ReadSettings,
 ) -> Result<(String, Cells), String> {
-    let (mut found, mut complaint) = (Vec::new(), None);
+    let mut found = Vec::new();
+    let mut complaint = None;
     for sheet in candidates(workbook, settings.sheet.as_deref())? {
         let mut rows = first_rows(workbook, &sheet)?;
         match header::find(&rows, settings) {

@@ -32,7 +32,8 @@ impl Source {
             Encoding::for_label_no_replacement(label.as_bytes())
                 .ok_or_else(|| Error::UnknownEncoding(label.clone()))
         });
-        let (name, encoding) = (name(path), encoding.transpose()?);
+        let name = name(path);
+        let encoding = encoding.transpose()?;
         let failed = |problem| Error::Input { input: name.clone(), problem };
         let unreadable = |error| failed(describe(&error));
         let (bytes, zipped_name) = compressed::open(path).map_err(unreadable)?;
@@ -82,7 +83,8 @@ fn read_line(bytes: &mut impl BufRead) -> io::Result<Option<String>> {
             return Ok(None);
         }
         let end = memchr::memchr2(b'\n', b'\r', buffer);
-        let (length, ending) = (end.unwrap_or(buffer.len()), end.map(|end| buffer[end]));
+        let length = end.unwrap_or(buffer.len());
+        let ending = end.map(|end| buffer[end]);
         line.extend_from_slice(&buffer[..length]);
         bytes.consume(length + usize::from(end.is_some()));
         if ending == Some(b'\r') && bytes.fill_buf()?.starts_with(b"\n") {

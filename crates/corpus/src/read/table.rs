@@ -134,7 +134,8 @@ fn separators(usual: u8) -> impl Iterator<Item = u8> {
 
 fn first_rows(head: &str, separator: u8, quoting: Option<Quoting>) -> Vec<Cells> {
     let rows = records::parser(head.as_bytes(), separator, quoting).into_records();
-    let (mut found, mut next_line) = (Vec::new(), 1);
+    let mut found = Vec::new();
+    let mut next_line = 1;
     for row in rows.map_while(Result::ok).take(FIRST_ROWS) {
         let line = row.position().map_or(next_line, |start| {
             records::first_line(start, &head.as_bytes()[start.byte() as usize..])

@@ -63,7 +63,8 @@ impl Segmenter {
     }
 
     fn pack(definition: io::Result<Definition>) -> Result<Self, String> {
-        let (definition, mut packed) = (definition.map_err(|error| error.to_string())?, Vec::new());
+        let definition = definition.map_err(|error| error.to_string())?;
+        let mut packed = Vec::new();
         let pack = |packed: &mut Vec<u8>| {
             GzEncoder::new(&*serde_json::to_vec(&definition)?, Compression::new(3))
                 .read_to_end(packed)

@@ -175,7 +175,8 @@ fn bytes_that_the_named_encoding_lacks_are_an_error() {
 
 #[test]
 fn the_limits_are_on_a_document_and_not_on_its_file() {
-    let (words, megabyte) = ("word ".repeat(200_000), 1_000_000);
+    let words = "word ".repeat(200_000);
+    let megabyte = 1_000_000;
     for (name, start, row, end) in [
         ("a.txt", "", format!("{words}\r"), ""),
         ("a.csv", "text\n", format!("\"{words}\"\n"), ""),

@@ -14,7 +14,8 @@ pub(super) struct Autocorrelation {
 impl Autocorrelation {
     pub fn new(length: usize) -> Self {
         // Padding to twice the length keeps the transform from wrapping around.
-        let (padded, mut planner) = ((2 * length).next_power_of_two(), RealFftPlanner::new());
+        let padded = (2 * length).next_power_of_two();
+        let mut planner = RealFftPlanner::new();
         Self {
             length,
             forward: planner.plan_fft_forward(padded),
@@ -33,7 +34,8 @@ impl Autocorrelation {
     /// Geyer's rule: correlations are summed in pairs for as long as those are positive, and no
     /// pair counts for more than the one before.
     pub fn effective_size(&self, chains: &[f64]) -> f64 {
-        let (mut time, mut most) = (-1.0, f64::MAX);
+        let mut time = -1.0;
+        let mut most = f64::MAX;
         for (pair, lag) in self.of(chains).chunks_exact(2).zip((1..).step_by(2)) {
             if pair[0] + pair[1] <= 0.0 || lag + 3 >= self.length {
                 time += pair[0].max(0.0);
@@ -49,8 +51,8 @@ impl Autocorrelation {
     /// The mean over the chains of their covariance at each lag.
     fn covariances(&self, chains: &[f64]) -> impl Iterator<Item = f64> {
         const SIZED: &str = "the plans made these buffers";
-        let (mut signal, mut spectrum) =
-            (self.forward.make_input_vec(), self.forward.make_output_vec());
+        let mut signal = self.forward.make_input_vec();
+        let mut spectrum = self.forward.make_output_vec();
         let mut power = self.inverse.make_input_vec();
         for chain in chains.chunks(self.length) {
             let mean = mean(chain);

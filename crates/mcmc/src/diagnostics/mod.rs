@@ -75,7 +75,8 @@ impl Diagnostics {
         let mapped =
             |map: &dyn Fn(f64) -> f64| Vec::from_iter(halves.iter().map(|&draw| map(draw)));
         let (scores, sorted) = self.ranks.normal_scores(&halves);
-        let (centre, median) = (mean(&halves), quantile(&sorted, 0.5));
+        let centre = mean(&halves);
+        let median = quantile(&sorted, 0.5);
         let (folded, _) = self.ranks.normal_scores(&mapped(&|draw| (draw - median).abs()));
         let [low, high] = [0.05, 0.95].map(|share| quantile(&sorted, share));
         let below = |limit: f64| ess(&mapped(&|draw| f64::from(draw <= limit)));
@@ -130,6 +131,7 @@ fn variance(values: &[f64]) -> f64 {
 /// The value with this share of the `sorted` ones below it, by linear interpolation.
 fn quantile(sorted: &[f64], share: f64) -> f64 {
     let position = share * (sorted.len() - 1) as f64;
-    let (below, above) = (sorted[position.floor() as usize], sorted[position.ceil() as usize]);
+    let below = sorted[position.floor() as usize];
+    let above = sorted[position.ceil() as usize];
     if below == above { below } else { below * (1.0 - position.fract()) + above * position.fract() }
 }

@@ -21,7 +21,8 @@ impl Ranks {
     pub fn normal_scores(&self, values: &[f64]) -> (Vec<f64>, Vec<f64>) {
         let mut order: Vec<_> = values.iter().copied().zip(0..).collect();
         order.sort_unstable_by(|a: &(f64, usize), b| a.0.total_cmp(&b.0));
-        let (mut scores, mut rank) = (vec![0.0; values.len()], 0);
+        let mut scores = vec![0.0; values.len()];
+        let mut rank = 0;
         for tied in order.chunk_by(|a, b| a.0 == b.0) {
             tied.iter().for_each(|&(_, at)| scores[at] = self.scores[2 * rank + tied.len() - 1]);
             rank += tied.len();

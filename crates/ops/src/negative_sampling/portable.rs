@@ -18,19 +18,22 @@ pub(super) struct Batch {
 impl Batch {
     pub fn new(passages: &[Passage], table: &Tensor<2>) -> Self {
         let tokens = || passages.iter().flat_map(|p| (0..p.words.len()).map(move |t| (p, t)));
-        let (mut shares, mut signs) = (Vec::new(), Vec::new());
+        let mut shares = Vec::new();
+        let mut signs = Vec::new();
         let contexts = tokens().map(|(passage, token)| {
             let (window, share) = passage.window_and_share(token);
             shares.extend(std::iter::repeat_n(share, window.len() - 1));
             window.filter(move |&at| at != token).map(|at| passage.words[at])
         });
         let candidates = tokens().map(|(passage, token)| {
-            let (word, noise) = (passage.words[token], passage.noise_of(token % passage.groups()));
+            let word = passage.words[token];
+            let noise = passage.noise_of(token % passage.groups());
             signs.push(1.0);
             signs.extend(noise.iter().map(|&other| sign_of_noise(other, word)));
             std::iter::once(word).chain(noise.iter().copied())
         });
-        let (size, device) = (table.dims()[0], table.device());
+        let size = table.dims()[0];
+        let device = table.device();
         Self {
             contexts: Pattern::from_rows(contexts, size),
             candidates: Pattern::from_rows(candidates, size),

@@ -12,7 +12,8 @@ const WORDS: u32 = 30;
 fn passage(length: u32, negatives: usize, seed: u64) -> Passage {
     let mut random = stream(seed, "passage", &[length.into()]);
     let mut words = |count| (0..count).map(|_| random.random_range(0..WORDS)).collect();
-    let (words, noise) = (words(length as usize), words(negatives * (1 + length as usize / 4)));
+    let words = words(length as usize);
+    let noise = words(negatives * (1 + length as usize / 4));
     let window = |at: u32| at.saturating_sub(1 + at % 3)..length.min(at + 2 + at % 3);
     Passage { words, windows: (0..length).map(window).collect(), noise, negatives }
 }
@@ -59,7 +60,8 @@ fn check(lengths: &[u32], negatives: usize, width: usize, scale: f32, seed: u64)
         let mut trainer = NegativeSampling::new(Tables { input, output }, 2.0);
         // A first step that changes nothing, so that the second one meets used buffers.
         let _ = trainer.step(&[passage(50, 2, 0)], Rates { input: 0.0, output: 0.0 });
-        let (found_loss, tables) = (trainer.step(&passages, rates), trainer.tables());
+        let found_loss = trainer.step(&passages, rates);
+        let tables = trainer.tables();
         assert_close(&found_loss, &loss, 1e-5);
         assert_close(&tables.input, &expected[0], 1e-4);
         assert_close(&tables.output, &expected[1], 1e-4);

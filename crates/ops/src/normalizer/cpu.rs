@@ -87,7 +87,8 @@ impl<S: Simd, const BLOCK: usize, const VECTORS: usize> Panel<S, BLOCK, VECTORS>
     fn sweep(mut self, words: Rows, bias: &[f32]) -> (Vec<f32>, Vec<f32>) {
         let mut weights = [self.total; TILE];
         for (values, bias) in words.values.chunks(TILE * words.width).zip(bias.chunks(TILE)) {
-            let (tile, weights) = (Rows { values, ..words }, &mut weights[..bias.len()]);
+            let tile = Rows { values, ..words };
+            let weights = &mut weights[..bias.len()];
             let mut word = 0;
             while word + BLOCK <= bias.len() {
                 word += self.score::<BLOCK>(tile, bias, word, weights);
@@ -119,7 +120,8 @@ impl<S: Simd, const BLOCK: usize, const VECTORS: usize> Panel<S, BLOCK, VECTORS>
         first: usize,
         scores: &mut [Lanes<S, VECTORS>],
     ) -> usize {
-        let (mut rows, mut block) = ([tile.values; N], [self.total; N]);
+        let mut rows = [tile.values; N];
+        let mut block = [self.total; N];
         for word in 0..N {
             rows[word] = &tile.row(first + word)[..self.points.len()];
             block[word] = [S::f32s::splat(self.simd, bias[first + word]); VECTORS];
@@ -189,7 +191,8 @@ impl<S: Simd, const BLOCK: usize, const VECTORS: usize> Panel<S, BLOCK, VECTORS>
     }
 
     fn finish(self) -> (Vec<f32>, Vec<f32>) {
-        let (mut log_z, mut means) = (Vec::new(), Vec::new());
+        let mut log_z = Vec::new();
+        let mut means = Vec::new();
         for point in 0..self.count {
             let lane = |lanes: &Lanes<S, VECTORS>| lanes[point / Self::LANES][point % Self::LANES];
             let total = lane(&self.total);

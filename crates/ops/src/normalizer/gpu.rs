@@ -24,22 +24,26 @@ const LOWEST: f32 = -1e30;
 
 /// `None` unless the tensors are on a GPU whose cubes are large enough.
 pub(super) fn moments(softmax: &Softmax, with_mean: bool) -> Option<Moments> {
-    let (words, bias) = (Buffer::of(&softmax.words)?, Buffer::of(&softmax.bias)?);
-    let (client, [size, dim]) = (words.client(), softmax.words.dims());
+    let words = Buffer::of(&softmax.words)?;
+    let bias = Buffer::of(&softmax.bias)?;
+    let client = words.client();
+    let [size, dim] = softmax.words.dims();
     let hardware = &client.properties().hardware;
     if hardware.max_shared_memory_size < SHARED_BYTES
         || (hardware.max_units_per_cube as usize) < SIDE * SIDE
     {
         return None;
     }
-    let (tiles, all_blocks) = (size.div_ceil(TILE), softmax.points.dims()[0].div_ceil(TILE));
+    let tiles = size.div_ceil(TILE);
+    let all_blocks = softmax.points.dims()[0].div_ceil(TILE);
     let slice_tiles = (tiles * all_blocks).div_ceil(ENOUGH_CUBES).min(tiles).min(MOST_SLICE_TILES);
     let slices = tiles.div_ceil(slice_tiles);
     let most_points =
         (words.largest() / (slices * dim)).clamp(1, hardware.max_cube_count.0 as usize * TILE);
 
     let of_part = |points: burn::Tensor<2>| {
-        let (count, points) = (points.dims()[0], Buffer::of(&points)?);
+        let count = points.dims()[0];
+        let points = Buffer::of(&points)?;
         let [peaks, totals] = [(); 2].map(|()| words.blank([slices, count]));
         let [sums, means] = [slices, 1]
             .map(|slices| words.blank(if with_mean { [slices * count, dim] } else { [1, 1] }));

@@ -26,7 +26,8 @@ pub fn log_normalizer(points: Tensor<2>, words: Tensor<2>, bias: Tensor<1>) -> T
         result =
             result.depends_on(&points, move |gradient| mean.clone() * gradient.unsqueeze_dim(1));
     }
-    let (for_bias, log_z_for_bias) = (softmax.clone(), log_z.clone());
+    let for_bias = softmax.clone();
+    let log_z_for_bias = log_z.clone();
     result
         .depends_on(&words, move |gradient| softmax.spread_over_words(&log_z, gradient).1)
         .depends_on(&bias, move |gradient| for_bias.spread_over_words(&log_z_for_bias, gradient).0)
@@ -50,7 +51,8 @@ impl Softmax {
     /// These are the moments of a softmax in which words and points change places. Its bias holds
     /// the weights' logarithms, so each sign has a pass of its own.
     fn spread_over_words(&self, log_z: &Tensor<1>, weights: Tensor<1>) -> (Tensor<1>, Tensor<2>) {
-        let (mut totals, mut sums) = (self.bias.zeros_like(), self.words.zeros_like());
+        let mut totals = self.bias.zeros_like();
+        let mut sums = self.words.zeros_like();
         for sign in [1.0, -1.0] {
             let weights = weights.clone() * sign;
             // To find out that a pass is idle, a GPU would have to stop and be read.

@@ -6,7 +6,9 @@ use super::{Moments, Softmax};
 pub(super) const TILE_SCORES: usize = 1 << 20;
 
 pub(super) fn moments(softmax: &Softmax, with_mean: bool) -> Moments {
-    let (mut peaks, mut sums, mut means) = (Vec::new(), Vec::new(), Vec::new());
+    let mut peaks = Vec::new();
+    let mut sums = Vec::new();
+    let mut means = Vec::new();
     for (words, scores) in tiles(softmax) {
         let peak = scores.clone().max_dim(1).clamp_min(f32::MIN);
         let weights = (scores - peak.clone()).exp();
@@ -26,7 +28,8 @@ pub(super) fn moments(softmax: &Softmax, with_mean: bool) -> Moments {
 /// Consecutive parts of the vocabulary: their vectors, and their scores at every point.
 fn tiles(softmax: &Softmax) -> impl Iterator<Item = (Tensor<2>, Tensor<2>)> {
     let Softmax { points, words, bias } = softmax;
-    let (size, tile) = (words.dims()[0], TILE_SCORES.div_ceil(points.dims()[0]));
+    let size = words.dims()[0];
+    let tile = TILE_SCORES.div_ceil(points.dims()[0]);
     (0..size).step_by(tile).map(move |start| {
         let length = tile.min(size - start);
         let words = words.clone().narrow(0, start, length);

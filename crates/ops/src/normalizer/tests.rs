@@ -24,9 +24,11 @@ fn run(f: Normalizer, points: Tensor<2>, words: Tensor<2>, bias: Tensor<1>) -> [
 
 fn check(count: usize, size: usize, width: usize, scale: f32, seed: u64) {
     let points = normal([count, width], scale, seed);
-    let (words, bias) = (normal([size, width], 0.3, seed + 1), normal([size], 3.0, seed));
+    let words = normal([size, width], 0.3, seed + 1);
+    let bias = normal([size], 3.0, seed);
     let exact = |f| run(f, exact_leaf(&points), exact_leaf(&words), exact_leaf(&bias));
-    let (expected, portable) = (exact(dense), exact(log_normalizer));
+    let expected = exact(dense);
+    let portable = exact(log_normalizer);
     portable.iter().zip(&expected).for_each(|(a, b)| assert_close(a, b, 1e-10));
     on_every_path(|device| {
         let found =
@@ -99,9 +101,11 @@ fn words_of_probability_zero_are_ignored() {
 
 #[test]
 fn a_point_is_unaffected_by_its_neighbours() {
-    let (words, bias) = (normal([130, 11], 0.5, 1), normal([130], 1.0, 2));
+    let words = normal([130, 11], 0.5, 1);
+    let bias = normal([130], 1.0, 2);
     let mut points = to_vec(normal([40, 11], 1.0, 3));
-    (points[0], points[11]) = (f32::NAN, f32::INFINITY);
+    points[0] = f32::NAN;
+    points[11] = f32::INFINITY;
     let points = matrix(points, [40, 11], &Device::flex());
     let together = to_vec(log_normalizer(points.clone(), words.clone(), bias.clone()));
     assert!(together[0].is_nan());

@@ -27,7 +27,8 @@ pub(super) fn value_and_slope<R: Real>(log_alpha: R, count: R) -> (R, R) {
     let alpha = held.clone().exp();
 
     // The three steps: their product less 1, and their share of the digamma difference.
-    let (mut steps, mut steps_slope) = (m.clone() * 0.0, m.clone() * 0.0);
+    let mut steps = m.clone() * 0.0;
+    let mut steps_slope = m.clone() * 0.0;
     for offset in [1.0, 2.0, 3.0] {
         let x = alpha.clone() + offset;
         let ratio = m.clone() / x.clone();
@@ -37,7 +38,8 @@ pub(super) fn value_and_slope<R: Real>(log_alpha: R, count: R) -> (R, R) {
 
     let z = alpha.clone() + 4.0;
     let end = z.clone() + m.clone();
-    let (near, far) = (z.clone().recip(), end.clone().recip());
+    let near = z.clone().recip();
+    let far = end.clone().recip();
     let growth = (m.clone() * near.clone()).ln_1p();
     let gamma_ratio = (z + -0.5) * growth.clone()
         + m.clone() * ((end + -1.0).ln_1p() + -1.0)

@@ -11,9 +11,12 @@ pub(super) fn evaluate(
     log_alpha: &burn::Tensor<1>,
     counts: &burn::Tensor<1>,
 ) -> Option<(burn::Tensor<1>, burn::Tensor<1>)> {
-    let (shape, log_alpha, counts) = (counts.dims(), Buffer::of(log_alpha)?, Buffer::of(counts)?);
-    let (values, slopes, (cubes, threads)) =
-        (counts.blank(shape), counts.blank(shape), counts.grid());
+    let shape = counts.dims();
+    let log_alpha = Buffer::of(log_alpha)?;
+    let counts = Buffer::of(counts)?;
+    let values = counts.blank(shape);
+    let slopes = counts.blank(shape);
+    let (cubes, threads) = counts.grid();
     let [a, b, c, d] = [&log_alpha, &counts, &values, &slopes].map(Buffer::argument);
     kernel::launch(counts.client(), cubes, threads, a, b, c, d);
     Some((values.into_tensor(), slopes.into_tensor()))

@@ -44,7 +44,8 @@ fn evaluate(log_alpha: &Tensor<1>, counts: &Tensor<1>) -> (Tensor<1>, Tensor<1>)
 
 #[inline(always)]
 fn on_host<S: Simd>(simd: S, log_alpha: &[f32], counts: &[f32]) -> (Vec<f32>, Vec<f32>) {
-    let (mut values, mut slopes) = (vec![0.0; counts.len()], vec![0.0; counts.len()]);
+    let mut values = vec![0.0; counts.len()];
+    let mut slopes = vec![0.0; counts.len()];
     for at in (0..counts.len()).step_by(S::f32s::LEN) {
         let log_alpha = Lanes(simd, load_padded(simd, &log_alpha[at..], 0.0));
         let counts = Lanes(simd, load_padded(simd, &counts[at..], 1.0));

@@ -6,7 +6,8 @@ use crate::{to_vec, vector};
 
 /// The product itself, factor by factor, in `f64`.
 fn by_definition(log_alpha: f32, count: u32) -> (f64, f64) {
-    let (log_alpha, alpha) = (f64::from(log_alpha), f64::from(log_alpha).exp());
+    let log_alpha = f64::from(log_alpha);
+    let alpha = log_alpha.exp();
     let first = if count == 0 { (0.0, 0.0) } else { (log_alpha, 1.0) };
     (1..count)
         .map(|k| alpha + f64::from(k))

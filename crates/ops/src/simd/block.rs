@@ -15,7 +15,8 @@ impl<S: Simd, const N: usize> Block<S, N> {
     /// The values from position `at` on.
     #[inline(always)]
     pub fn load(simd: S, values: &[f32], at: usize) -> Self {
-        let (mut block, values) = (Self::zero(simd), &values[at..at + Self::LEN]);
+        let mut block = Self::zero(simd);
+        let values = &values[at..at + Self::LEN];
         for (vector, lanes) in block.0.iter_mut().zip(values.chunks_exact(S::f32s::LEN)) {
             *vector = S::f32s::from_slice(simd, lanes);
         }

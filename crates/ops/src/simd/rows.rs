@@ -122,7 +122,8 @@ fn blend_by<S: Simd, V: SimdFloat<S, Element = f32>, const N: usize>(
                     prefetch(&row[column(vector)..][..1]);
                 }
             }
-            let (row, weight) = (table.row(pick as usize), V::splat(simd, weight));
+            let row = table.row(pick as usize);
+            let weight = V::splat(simd, weight);
             for (vector, sum) in sums.iter_mut().enumerate() {
                 *sum = V::from_slice(simd, &row[column(vector)..][..V::LEN]).mul_add(weight, *sum);
             }

@@ -69,7 +69,8 @@ pub(super) fn matmul(pattern: &Pattern, values: &[f32], dense: Rows) -> Vec<f32>
             }
         }
     }
-    let ([height, width], entries) = (pattern.dims(), pattern.entries());
+    let [height, width] = pattern.dims();
+    let entries = pattern.entries();
     let (stripes, task_entries) = match entries / (REUSE * width) {
         0..4 => (1, TASK_ENTRIES),
         tasks => {
@@ -120,9 +121,12 @@ fn share_rows(
     output_start: impl Fn(usize) -> usize,
     work: impl Fn(Task) + Send + Sync,
 ) -> Vec<f32> {
-    let (height, offsets) = (pattern.dims()[0], &pattern.0.offsets);
+    let height = pattern.dims()[0];
+    let offsets = &pattern.0.offsets;
     let mut result = vec![0.0; output_start(height)];
-    let (mut tasks, mut rest, mut start) = (Vec::new(), &mut result[..], 0);
+    let mut tasks = Vec::new();
+    let mut rest = &mut result[..];
+    let mut start = 0;
     while start < height {
         let end = offsets.partition_point(|&at| at < offsets[start] + task_entries).min(height);
         let output;

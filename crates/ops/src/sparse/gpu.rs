@@ -14,7 +14,8 @@ const PIECE: usize = 256;
 
 /// Where the pieces start, for each pass of summing. The last pass has a piece for each row.
 pub(super) fn passes(offsets: &[usize]) -> Vec<Picks> {
-    let (mut starts, mut pieces_before) = (Vec::new(), vec![0]);
+    let mut starts = Vec::new();
+    let mut pieces_before = vec![0];
     for row in offsets.windows(2) {
         starts.extend((row[0]..row[1].max(row[0] + 1)).step_by(PIECE).map(|start| start as u32));
         pieces_before.push(starts.len());
@@ -25,8 +26,10 @@ pub(super) fn passes(offsets: &[usize]) -> Vec<Picks> {
 }
 
 pub(super) fn dots(pattern: &Pattern, left: &Matrix, right: &Matrix) -> Option<Vector> {
-    let (device, width) = (left.device().without_autodiff(), left.dims()[1]);
-    let (left, right) = (Buffer::of(left)?, Buffer::of(right)?);
+    let device = left.device().without_autodiff();
+    let width = left.dims()[1];
+    let left = Buffer::of(left)?;
+    let right = Buffer::of(right)?;
     let rows = Buffer::of_indices(pattern.row_picks().on(&device))?;
     let columns = Buffer::of_indices(pattern.0.columns.on(&device))?;
     let dots = left.blank([pattern.entries()]);
@@ -37,8 +40,10 @@ pub(super) fn dots(pattern: &Pattern, left: &Matrix, right: &Matrix) -> Option<V
 }
 
 pub(super) fn matmul(pattern: &Pattern, values: &Vector, dense: &Matrix) -> Option<Matrix> {
-    let (device, width) = (dense.device().without_autodiff(), dense.dims()[1]);
-    let (values, dense) = (Buffer::of(values)?, Buffer::of(dense)?);
+    let device = dense.device().without_autodiff();
+    let width = dense.dims()[1];
+    let values = Buffer::of(values)?;
+    let dense = Buffer::of(dense)?;
     let (first, later) = pattern.passes().split_first()?;
     let starts = Buffer::of_indices(first.on(&device))?;
     let columns = Buffer::of_indices(pattern.0.columns.on(&device))?;
@@ -57,8 +62,8 @@ pub(super) fn row_sums(pattern: &Pattern, values: &Vector) -> Option<Vector> {
 fn sum_pieces(passes: &[Picks], terms: Matrix) -> Option<Matrix> {
     passes.iter().try_fold(terms, |terms, starts| {
         let shape = [starts.len() - 1, terms.dims()[1]];
-        let (starts, terms) =
-            (Buffer::of_indices(starts.on(&terms.device()))?, Buffer::of(&terms)?);
+        let starts = Buffer::of_indices(starts.on(&terms.device()))?;
+        let terms = Buffer::of(&terms)?;
         let sums = terms.blank(shape);
         let (cubes, threads) = sums.grid();
         let [a, b, c] = [&starts, &terms, &sums].map(Buffer::argument);
@@ -76,7 +81,8 @@ pub(super) fn add_to_rows(
     dense: &Matrix,
 ) -> Result<Matrix, Box<Matrix>> {
     let prepare = || {
-        let (buffer, (transposed, sources)) = (Buffer::of(&table)?, pattern.sort_by_column());
+        let buffer = Buffer::of(&table)?;
+        let (transposed, sources) = pattern.sort_by_column();
         let touched = (0..transposed.dims()[0]).filter(|&row| !transposed.row(row).is_empty());
         let terms =
             touched.clone().map(|row| transposed.columns()[transposed.row(row)].iter().copied());
@@ -89,7 +95,8 @@ pub(super) fn add_to_rows(
     let Some((buffer, touched, sums)) = prepare() else { return Err(Box::new(table)) };
     // With no other owner, the table changes where it lies.
     drop(table);
-    let (table, (cubes, threads)) = (buffer.into_owned(), sums.grid());
+    let table = buffer.into_owned();
+    let (cubes, threads) = sums.grid();
     let [a, b, c] = [&touched, &sums, &table].map(Buffer::argument);
     add_kernel::launch(table.client(), cubes, threads, a, b, c, dense.dims()[1]);
     Ok(table.into_tensor())

@@ -23,7 +23,8 @@ impl Sparse {
     where
         R: IntoIterator<Item = (u32, f32)>,
     {
-        let (mut offsets, mut entries) = (vec![0], (Vec::new(), Vec::new()));
+        let mut offsets = vec![0];
+        let mut entries = (Vec::new(), Vec::new());
         for row in rows {
             entries.extend(row);
             offsets.push(entries.0.len());

@@ -47,7 +47,8 @@ impl Pattern {
     where
         R: IntoIterator<Item = u32>,
     {
-        let (mut offsets, mut columns) = (vec![0], Vec::new());
+        let mut offsets = vec![0];
+        let mut columns = Vec::new();
         for row in rows {
             columns.extend(row);
             offsets.push(columns.len());
@@ -90,7 +91,8 @@ impl Pattern {
 
     /// `left[i] · right[j]` at each entry `(i, j)`: `[rows, d]` and `[columns, d]` to `[entries]`.
     pub fn dots(&self, left: Tensor<2>, right: Tensor<2>) -> Tensor<1> {
-        let ([rows, columns], width) = (self.dims(), left.dims()[1]);
+        let [rows, columns] = self.dims();
+        let width = left.dims()[1];
         assert_eq!([left.dims(), right.dims()], [[rows, width], [columns, width]]);
         let dots = match (Host::of(&left), Host::of(&right)) {
             (Some(left), Some(right)) => {
@@ -101,8 +103,8 @@ impl Pattern {
             _ => on_gpu!(gpu::dots(self, &left, &right))
                 .unwrap_or_else(|| portable::dots(self, constant(&left), constant(&right))),
         };
-        let (for_left, for_right) =
-            ((self.clone(), constant(&right)), (self.clone(), constant(&left)));
+        let for_left = (self.clone(), constant(&right));
+        let for_right = (self.clone(), constant(&left));
         dots.depends_on(&left, move |gradient| for_left.0.matmul(gradient, for_left.1.clone()))
             .depends_on(&right, move |gradient| {
                 for_right.0.transposed_matmul(gradient, for_right.1.clone())
@@ -111,7 +113,8 @@ impl Pattern {
 
     /// The matrix with these `values` `[entries]` times `dense` `[columns, d]`: `[rows, d]`.
     pub fn matmul(&self, values: Tensor<1>, dense: Tensor<2>) -> Tensor<2> {
-        let ([rows, columns], [height, width]) = (self.dims(), dense.dims());
+        let [rows, columns] = self.dims();
+        let [height, width] = dense.dims();
         assert_eq!([values.dims()[0], height], [self.entries(), columns]);
         let product = match (Host::of(&values), Host::of(&dense)) {
             (Some(values), Some(dense)) => {
@@ -154,7 +157,8 @@ impl Pattern {
 
     /// The transposed pattern, with the `values` in its order.
     pub fn transpose(&self, values: Tensor<1>) -> (Self, Tensor<1>) {
-        let (pattern, (transposed, sources)) = (self.clone(), self.transposed());
+        let pattern = self.clone();
+        let (transposed, sources) = self.transposed();
         let undo = move |gradient| pattern.transposed().1.inverse().of(&gradient);
         (transposed.clone(), sources.of(&values).depends_on(&values, undo))
     }
@@ -217,10 +221,12 @@ impl Pattern {
         self.columns().iter().for_each(|&column| offsets[column as usize + 1] += 1);
         (0..width).for_each(|column| offsets[column + 1] += offsets[column]);
         let mut next = offsets.clone();
-        let (mut columns, mut sources) = (vec![0; self.entries()], vec![0; self.entries()]);
+        let mut columns = vec![0; self.entries()];
+        let mut sources = vec![0; self.entries()];
         for (entry, (row, &column)) in self.rows().zip(self.columns()).enumerate() {
             let place = &mut next[column as usize];
-            (columns[*place], sources[*place]) = (row, entry as u32);
+            columns[*place] = row;
+            sources[*place] = entry as u32;
             *place += 1;
         }
         (Self::new(offsets, columns, height), sources.into())

@@ -49,7 +49,8 @@ fn chunks(
     pattern: &Pattern,
     like: &Tensor<2>,
 ) -> impl Iterator<Item = (Range<usize>, Tensor<1, Int>, Tensor<1, Int>)> {
-    let (length, device) = (CHUNK_VALUES.div_ceil(like.dims()[1]), like.device());
+    let length = CHUNK_VALUES.div_ceil(like.dims()[1]);
+    let device = like.device();
     let mut rows = pattern.rows();
     pattern.columns().chunks(length).enumerate().map(move |(chunk, columns)| {
         let entries = chunk * length..chunk * length + columns.len();

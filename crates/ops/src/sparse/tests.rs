@@ -53,7 +53,8 @@ fn dense(
     let rows = one_hot(pattern.rows().collect(), pattern.dims()[0]);
     let columns = one_hot(pattern.columns().to_vec(), COLUMNS);
     let whole = rows.clone().transpose().matmul(columns.clone() * entries.unsqueeze_dim(1));
-    let (by_row, by_column) = (rows.matmul(left.clone()), columns.matmul(right.clone()));
+    let by_row = rows.matmul(left.clone());
+    let by_column = columns.matmul(right.clone());
     let results = [
         (by_row.clone() * by_column.clone()).sum_dim(1),
         whole.clone().matmul(right),
@@ -68,8 +69,8 @@ fn dense(
 fn check(rows: Vec<Vec<u32>>, width: usize, scale: f32) {
     let pattern = Pattern::from_rows(rows, COLUMNS);
     let entries = normal([pattern.entries()], scale, 1);
-    let (left, right) =
-        (normal([pattern.dims()[0], width], 1.0, 2), normal([COLUMNS, width], 1.0, 3));
+    let left = normal([pattern.dims()[0], width], 1.0, 2);
+    let right = normal([COLUMNS, width], 1.0, 3);
     let exact = |f: fn(&Pattern, _, _, _) -> _| {
         run(
             |a, b, c| f(&pattern, a, b, c),
@@ -81,8 +82,9 @@ fn check(rows: Vec<Vec<u32>>, width: usize, scale: f32) {
     let portable = exact(sparse);
     portable.iter().zip(&exact(dense)).for_each(|(a, b)| assert_close(a, b, 1e-10));
     on_every_path(|device| {
-        let (entries, left, right) =
-            (leaf(&entries, device), leaf(&left, device), leaf(&right, device));
+        let entries = leaf(&entries, device);
+        let left = leaf(&left, device);
+        let right = leaf(&right, device);
         let found = run(|a, b, c| sparse(&pattern, a, b, c), entries, left, right);
         found.iter().zip(&portable).for_each(|(a, b)| assert_close(a, b, 2e-5));
     });
@@ -164,9 +166,10 @@ fn row_sums_do_not_lose_small_terms() {
 #[test]
 #[cfg(feature = "wgpu")]
 fn the_gpu_kernels_take_over_and_spare_a_shared_table() {
-    let (device, pattern) =
-        (crate::Backend::Wgpu.device().unwrap(), Pattern::from_rows([[1], [1]], 2));
-    let (values, table) = (vector(vec![2.0, 3.0], &device), Tensor::ones([2, 1], &device));
+    let device = crate::Backend::Wgpu.device().unwrap();
+    let pattern = Pattern::from_rows([[1], [1]], 2);
+    let values = vector(vec![2.0, 3.0], &device);
+    let table = Tensor::ones([2, 1], &device);
     assert!(super::gpu::dots(&pattern, &table, &table).is_some());
     assert!(super::gpu::row_sums(&pattern, &values).is_some());
     let sum = super::gpu::add_to_rows(&pattern, table.clone(), &values, &table).unwrap();
@@ -176,7 +179,8 @@ fn the_gpu_kernels_take_over_and_spare_a_shared_table() {
 #[test]
 fn stripes_change_no_bit_whether_rows_are_sorted_or_not() {
     let row = |row: u32| (0..200).map(move |at| (at * 15 + row * (1 + row % 2 * at)) % 3000);
-    let (values, dense) = (normal([600 * 200], 1.0, 0), normal([3000, 229], 1.0, 1));
+    let values = normal([600 * 200], 1.0, 0);
+    let dense = normal([3000, 229], 1.0, 1);
     let product = |rows: u32| {
         let values = values.clone().narrow(0, 0, 200 * rows as usize);
         to_vec(Pattern::from_rows((0..rows).map(row), 3000).matmul(values, dense.clone()))

@@ -27,7 +27,8 @@ pub(super) fn clusters(
     count: usize,
     run: &Run,
 ) -> Sparse {
-    let ([words, _], mut random) = (word_vectors.dims(), run.stream("topic clusters", &[]));
+    let [words, _] = word_vectors.dims();
+    let mut random = run.stream("topic clusters", &[]);
     let filled = (0..counts.documents()).filter(|&document| !counts.words(document).is_empty());
     let filled: Vec<u32> = filled.map(|document| document as u32).collect();
     let mut sample: Vec<u32> = filled.sample(&mut random, SAMPLE).copied().collect();
@@ -82,7 +83,8 @@ fn seeds(points: &Tensor<2>, count: usize, random: &mut Random) -> Tensor<2> {
 
 /// Lloyd's iterations on the sphere. Returns the points of each cluster.
 fn refine(points: &Tensor<2>, mut means: Tensor<2>, iterations: usize) -> Vec<Vec<u32>> {
-    let (blocks, count) = (points.clone().split(1024, 0), means.dims()[0]);
+    let blocks = points.clone().split(1024, 0);
+    let count = means.dims()[0];
     let mut groups = Vec::new();
     for _ in 0..iterations {
         let nearest = |block: &Tensor<2>| {

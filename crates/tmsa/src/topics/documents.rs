@@ -124,7 +124,8 @@ impl Block {
     /// The bound with π at its best for θ. Whatever is subtracted from ψ(θ) in a row cancels,
     /// because θ - α sums to the document's length.
     fn bounds(&self, lifts: &Tensor<2>) -> Tensor<2> {
-        let (pattern, (leanings, logs)) = (self.counts.pattern(), self.leanings());
+        let pattern = self.counts.pattern();
+        let (leanings, logs) = self.leanings();
         let tokens = pattern.dots(leanings, lifts.clone()).log() * self.counts.values();
         let log_beta = |x: Tensor<2>| log_gamma(x.clone()).sum_dim(1) - log_gamma(x.sum_dim(1));
         let prior = Tensor::full([1, logs.dims()[1]], self.alpha, &logs.device());

@@ -52,7 +52,8 @@ impl<'a> TopicLearner<'a> {
         run: &Run,
     ) -> Result<Self, InvalidSetting> {
         settings.validate()?;
-        let ([words, dim], count) = (word_vectors.dims(), settings.count_for(counts)?);
+        let [words, dim] = word_vectors.dims();
+        let count = settings.count_for(counts)?;
         check("topics.count (--topics)", count, 1..=usize::MAX)?;
         let document_weights = document_weights(counts, settings);
         let row = |(document, weight): (usize, &f32)| {

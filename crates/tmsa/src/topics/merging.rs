@@ -54,7 +54,8 @@ struct Clusters {
 
 impl Clusters {
     fn new(groups: Vec<Vec<u32>>, sums: Tensor<2>, counts: &Counts, words: usize) -> Self {
-        let (weighting, width) = (TfIdf::new(counts, words, 1.0), words.min(WORDS));
+        let weighting = TfIdf::new(counts, words, 1.0);
+        let width = words.min(WORDS);
         let mut profiles = vec![vec![0.0; width]; groups.len()];
         let mut own_products = vec![0.0; groups.len()];
         for (cluster, group) in groups.iter().enumerate() {
@@ -109,8 +110,8 @@ impl Clusters {
     }
 
     fn merge(&mut self, kept: usize, gone: usize) {
-        let (documents, profile) =
-            (std::mem::take(&mut self.groups[gone]), std::mem::take(&mut self.profiles[gone]));
+        let documents = std::mem::take(&mut self.groups[gone]);
+        let profile = std::mem::take(&mut self.profiles[gone]);
         self.groups[kept].extend(documents);
         self.profiles[kept].iter_mut().zip(profile).for_each(|(sum, weight)| *sum += weight);
         self.meanings.merge(kept, gone);

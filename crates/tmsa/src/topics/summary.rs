@@ -83,7 +83,8 @@ pub(super) fn summarize(
 /// By how much each topic's count of each word exceeds its fair share, over the root of the word's
 /// total. By probability alone, every topic would show the corpus's commonest words.
 fn relevance(counts: Tensor<2>) -> Tensor<2> {
-    let (totals, sizes) = (counts.clone().sum_dim(1).clamp_min(1e-12), counts.clone().sum_dim(0));
+    let totals = counts.clone().sum_dim(1).clamp_min(1e-12);
+    let sizes = counts.clone().sum_dim(0);
     // Just short of the whole share, so that a lone topic still ranks its words by their counts.
     let fair = totals.clone() * (sizes.clone() / sizes.sum_dim(1) * 0.99);
     (counts - fair) / totals.sqrt()
@@ -92,7 +93,8 @@ fn relevance(counts: Tensor<2>) -> Tensor<2> {
 /// The mean log lift of a document's words. A few imagined neutral words keep the shortest
 /// documents from winning by chance.
 fn typicality(counts: &Counts, document: usize, log_lifts: &[f32]) -> f32 {
-    let (mut sum, mut length) = (0.0, 20.0);
+    let mut sum = 0.0;
+    let mut length = 20.0;
     for (word, count) in counts.entries(document) {
         sum += damped(count) * log_lifts[word as usize];
         length += damped(count);

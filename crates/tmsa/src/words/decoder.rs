@@ -44,7 +44,8 @@ impl Decoder {
     ) -> Tensor<1> {
         let errors: Vec<_> = match self {
             Self::Linear(log_gains) => {
-                let (gram, twice) = (weights.clone().transpose().matmul(weights), sums * 2.0);
+                let gram = weights.clone().transpose().matmul(weights);
+                let twice = sums * 2.0;
                 let squares = usage.pattern().row_sums(usage.values().square());
                 let error = |codes: Tensor<2>| {
                     let loads = (codes - sparsity) * log_gains.val().exp().unsqueeze_dim(0);
@@ -72,10 +73,12 @@ fn sigmoid_errors(
     usage: &Sparse,
     random: &mut Random,
 ) -> Tensor<2> {
-    let (pattern, [columns]) = (usage.pattern(), bias.dims());
+    let pattern = usage.pattern();
+    let [columns] = bias.dims();
     let sample = rand::seq::index::sample(random, columns, SAMPLED_COLUMNS.min(columns));
     let sample: Vec<_> = sample.into_iter().map(|column| column as u32).collect();
-    let (mut multiples, multiple) = (vec![0.0; columns], columns as f32 / sample.len() as f32);
+    let mut multiples = vec![0.0; columns];
+    let multiple = columns as f32 / sample.len() as f32;
     sample.iter().for_each(|&column| multiples[column as usize] = multiple);
     let multiples = pattern.spread_columns(vector(multiples, &usage.values().device()));
 

@@ -38,8 +38,8 @@ impl Guide {
         input: &Input,
     ) -> Option<Self> {
         let shares = |counts: Tensor<2>| counts.clone() / counts.sum_dim(1).clamp_min(1e-30);
-        let (word_topics, topic_vectors) =
-            (shares(expected_counts.clone()), topics.topic_vectors.val());
+        let word_topics = shares(expected_counts.clone());
+        let topic_vectors = topics.topic_vectors.val();
         match kind {
             Guidance::Directed => {
                 let log_sizes = expected_counts.sum_dim(0).squeeze_dim(0).clamp_min(1e-30).log();

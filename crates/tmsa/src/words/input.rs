@@ -41,7 +41,8 @@ impl Input {
         settings: &AutoencoderSettings,
         run: &Run,
     ) -> Self {
-        let (words, window) = (corpus.vocabulary().len(), settings.window);
+        let words = corpus.vocabulary().len();
+        let window = settings.window;
         let contexts = words.min(COLUMNS);
         let (rows, columns, weights) = match settings.input {
             InputKind::Paper => {
@@ -110,8 +111,8 @@ fn to_mutual_information(rows: &mut Rows, contexts: usize) {
 /// Each word's weight in each document, in columns from `first` on. Past [`COLUMNS`] documents they
 /// share columns at random, with random signs, which keeps dot products right on average.
 fn document_rows(counts: &Counts, words: usize, first: usize, run: &Run) -> Rows {
-    let (weighting, mut random) =
-        (TfIdf::new(counts, words, 1.0), run.stream("document sketch", &[]));
+    let weighting = TfIdf::new(counts, words, 1.0);
+    let mut random = run.stream("document sketch", &[]);
     let mut rows = vec![Vec::new(); words];
     for document in 0..counts.documents() {
         let (column, sign) = match document {

@@ -20,7 +20,8 @@ pub struct AutoencoderConfig {
 impl AutoencoderConfig {
     /// An autoencoder of this input, with small random weights.
     pub fn init(&self, input: &Input, random: &mut Random) -> Autoencoder {
-        let (shape, device) = ([input.usage.dims()[1], self.dim], input.weights.device());
+        let shape = [input.usage.dims()[1], self.dim];
+        let device = input.weights.device();
         let weights = standard_normal(random).take(shape[0] * shape[1]).map(|z| 0.01 * z).collect();
         self.init_at(input, matrix(weights, shape, &device), Tensor::ones([self.dim], &device))
     }

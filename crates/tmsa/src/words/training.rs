@@ -58,7 +58,8 @@ impl<'a> Trainer<'a> {
 
     /// Takes an epoch's steps, and returns the four losses before the last.
     pub fn epoch(mut self, guide: Option<&Guide>, run: &Run) -> (Self, Vec<f32>) {
-        let (settings, mut last) = (self.settings, None);
+        let settings = self.settings;
+        let mut last = None;
         for _ in 0..settings.steps {
             let left = 1.0 - self.steps_taken as f64 / (settings.epochs * settings.steps) as f64;
             let rate = f64::from(settings.learning_rate) * (2.0 * left).min(1.0);

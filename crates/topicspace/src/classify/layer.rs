@@ -63,7 +63,8 @@ impl Layer {
     pub fn new(words: &Pretrained, classes: usize) -> Self {
         let zeros =
             |rows| Param::from_tensor(Tensor::zeros([rows, classes], &words.vectors.device()));
-        let ([known, dim], [terms, traits]) = (words.vectors.dims(), words.traits.dims());
+        let [known, dim] = words.vectors.dims();
+        let [terms, traits] = words.traits.dims();
         let [weights, spelling, corrections, biases] = [dim, traits - known, terms, 1].map(zeros);
         Self { weights, spelling, corrections, biases }.train()
     }

@@ -78,8 +78,10 @@ impl Task<'_> {
         validation: &Examples,
         classes: usize,
     ) -> (Layer, usize) {
-        let (mut layer, mut optimizer) = (Layer::new(&self.words, classes), Layer::optimizer());
-        let (mut rounds, mut before) = (0, f32::MAX);
+        let mut layer = Layer::new(&self.words, classes);
+        let mut optimizer = Layer::optimizer();
+        let mut rounds = 0;
+        let mut before = f32::MAX;
         self.run.progress.begin("Validating", MOST_ROUNDS);
         while rounds < MOST_ROUNDS {
             layer = layer.improve(&mut optimizer, training, &self.words);
@@ -101,7 +103,8 @@ impl Task<'_> {
     }
 
     pub fn examples(&self, members: &[Vec<u32>], weighting: &Weighting) -> Examples {
-        let (documents, device) = (members.concat(), &self.run.device);
+        let documents = members.concat();
+        let device = &self.run.device;
         let mean_size = documents.len() as f32 / members.len() as f32;
         let target = |(class, documents): (usize, &Vec<u32>)| {
             let mut row = vec![0.0; members.len()];

@@ -105,7 +105,8 @@ impl Model {
             task.validate(members.clone(), &classes);
 
         let weighting = task.weighting(&members, opening);
-        let (examples, mut optimizer) = (task.examples(&members, &weighting), Layer::optimizer());
+        let examples = task.examples(&members, &weighting);
+        let mut optimizer = Layer::optimizer();
         run.progress.begin("Training on all examples", rounds);
         let layer = (0..rounds).fold(Layer::new(&task.words, classes.len()), |layer, _| {
             let layer = layer.improve(&mut optimizer, &examples, &task.words);

@@ -48,7 +48,8 @@ pub fn documents(count: usize, seed: u64) -> Vec<Document> {
                 &mut random,
             ));
         }
-        let (id, label) = ((number + 1).to_string(), Some(subject.name.into()));
+        let id = (number + 1).to_string();
+        let label = Some(subject.name.into());
         Document { record: Record { id, title: Some(title), label, split: None }, text }
     };
     (0..count).map(document).collect()

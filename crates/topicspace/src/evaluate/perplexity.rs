@@ -56,7 +56,8 @@ impl Model {
     }
 
     fn score(&self, held: &Counts, run: &Run) -> Result<Evaluation> {
-        let (cstm, means) = (self.cstm(&run.device)?, &self.document_space()?.means);
+        let cstm = self.cstm(&run.device)?;
+        let means = &self.document_space()?.means;
         let tokens = held_out(&self.counts, held)?;
         let model = tokens.perplexity(&cstm, means.to_tensor(&run.device));
         Ok(Evaluation { tokens: held.tokens(), model, baselines: tokens.baselines(&cstm) })

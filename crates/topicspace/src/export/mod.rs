@@ -36,7 +36,8 @@ impl Model {
         let base_measure = self.words.vocabulary.frequencies();
         let alpha0 = space.map(|space| [space.summary.alpha0 as f32]);
         let ids = self.records.iter().map(|record| record.id.as_str()).collect();
-        let (topics, run) = (self.topic_space.as_ref(), Run::default().with_seed(self.seed));
+        let topics = self.topic_space.as_ref();
+        let run = Run::default().with_seed(self.seed);
         let top_words =
             topics.map(|space| space.topics.iter().map(|topic| self.top_words(topic).collect()));
         let topic_words = (self.topics(&run.device).ok())
@@ -67,7 +68,8 @@ impl Model {
             ("cstm_alpha0.npy", alpha0.as_ref().map(|alpha0| Content::Array(Vec::new(), alpha0))),
         ];
         let was_exported = folder.as_ref().join("document_ids.txt").exists();
-        let (mut folder, mut written) = (OutputFolder::new(folder)?, Vec::new());
+        let mut folder = OutputFolder::new(folder)?;
+        let mut written = Vec::new();
         for (name, content) in files {
             match content {
                 Some(content) => {

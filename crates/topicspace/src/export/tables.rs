@@ -23,13 +23,15 @@ pub(super) fn write_topics(model: &Model, out: &mut dyn Write) -> io::Result<()>
 }
 
 pub(super) fn write_documents(model: &Model, out: &mut dyn Write) -> io::Result<()> {
-    let (mut table, space) = (start(out)?, model.topic_space.as_ref());
+    let mut table = start(out)?;
+    let space = model.topic_space.as_ref();
     let topics = (0..space.map_or(0, |space| space.topics.len())).map(|it| format!("topic_{it}"));
     let names = ["id", "title", "label", "known_tokens", "keywords", "main_topic"];
     table.write_record(names.map(String::from).into_iter().chain(topics))?;
     let own_words = model.own_words(10);
     for (at, record) in model.records.iter().enumerate() {
-        let (tokens, shares) = (model.counts.length(at), space.map(|space| space.shares.row(at)));
+        let tokens = model.counts.length(at);
+        let shares = space.map(|space| space.shares.row(at));
         let cells = [
             as_text(&record.id),
             as_text(record.title.as_deref().unwrap_or_default()),

@@ -16,8 +16,8 @@ impl Classifier {
     /// and any other file there is an error.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         write_output(path.as_ref(), OutputKind::Classifier, |out| {
-            let (description, mut file) =
-                (serde_json::to_vec(&self.description)?, Writer::default());
+            let description = serde_json::to_vec(&self.description)?;
+            let mut file = Writer::default();
             file.list(DESCRIPTION, &description);
             file.segmenter(&self.description.tokens);
             file.matrix(VOTES, &self.votes);

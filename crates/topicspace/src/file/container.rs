@@ -133,8 +133,8 @@ impl<'a> Reader<'a> {
     pub fn counts(&self, name: &str, [documents, words]: [usize; 2]) -> Result<Counts, String> {
         let offsets =
             self.list::<u64>(&format!("{name}.offsets"))?.into_iter().map(|at| at as usize);
-        let (columns, values) =
-            (self.list(&format!("{name}.words"))?, self.list(&format!("{name}.values"))?);
+        let columns = self.list(&format!("{name}.words"))?;
+        let values = self.list(&format!("{name}.values"))?;
         Counts::from_parts(offsets.collect(), columns, values, words)
             .filter(|counts| counts.documents() == documents)
             .ok_or(format!("its {name} do not fit its documents"))
@@ -152,7 +152,8 @@ impl<'a> Reader<'a> {
     /// The matrices whose names begin with `prefix`, by the rest of their names.
     pub fn matrices_under(&self, prefix: &str) -> Result<BTreeMap<String, Matrix>, String> {
         let matrices = self.arrays.iter().filter_map(|(name, view)| {
-            let (rest, shape) = (name.strip_prefix(prefix)?, view.shape().try_into());
+            let rest = name.strip_prefix(prefix)?;
+            let shape = view.shape().try_into();
             Some(self.matrix(name, shape.unwrap_or_default()).map(|it| (rest.to_owned(), it)))
         });
         matrices.collect()

@@ -117,9 +117,11 @@ impl Model {
     fn from_parts(file: &Reader) -> Result<Self, String> {
         let description: Description = serde_json::from_slice(&file.list("description")?)
             .map_err(|error| error.to_string())?;
-        let (vocabulary, records) =
-            (description.vocabulary.into_owned(), description.documents.into_owned());
-        let (words, documents, dim) = (vocabulary.len(), records.len(), description.settings.dim);
+        let vocabulary = description.vocabulary.into_owned();
+        let records = description.documents.into_owned();
+        let words = vocabulary.len();
+        let documents = records.len();
+        let dim = description.settings.dim;
 
         let counts = |name| file.counts(name, [documents, words]);
         let topic_space = |topics: Cow<[Topic]>| {

@@ -147,7 +147,8 @@ fn read(
     settings.validate()?;
     let settings = Settings { tokens: settings.tokens.loaded()?, ..settings.clone() };
     let corpus = Corpus::build(documents, &settings.tokens)?;
-    let (documents, words) = (corpus.records().len(), corpus.vocabulary().len());
+    let documents = corpus.records().len();
+    let words = corpus.vocabulary().len();
     tracing::info!("Read {documents} documents: {} tokens of {words} words", corpus.token_count());
     Ok((corpus, settings))
 }

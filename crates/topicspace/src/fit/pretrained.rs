@@ -31,7 +31,8 @@ pub(crate) fn complete(
     counts: &Counts,
     run: &Run,
 ) -> Result<(Tensor<2>, Coverage)> {
-    let (KnownVectors { dim: width, mut rows }, words) = (known, vocabulary.len());
+    let KnownVectors { dim: width, mut rows } = known;
+    let words = vocabulary.len();
     // Zeros are what other tools write for a word that they lack.
     rows.iter_mut().for_each(|row| _ = row.take_if(|row| row.iter().all(|&it| it == 0.0)));
     let present = Vec::from_iter(rows.iter().map(|row| f32::from(row.is_some())));

@@ -34,7 +34,9 @@ pub(super) fn learn_words(
     run: &Run,
 ) -> Result<Learned> {
     let Settings { dim, autoencoder, tokens, .. } = settings;
-    let (mut topics, mut word_parameters, mut coverage) = (None, WordParameters::default(), None);
+    let mut topics = None;
+    let mut word_parameters = WordParameters::default();
+    let mut coverage = None;
     let mut document_space = None;
     let mut complete = |known| {
         let (vectors, covered) =

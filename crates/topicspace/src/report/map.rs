@@ -21,7 +21,8 @@ impl Map {
     /// Given the documents' topic `shares` `[n, K]`, their differences within a topic count for
     /// less in the choice of axes. Otherwise length and style would claim the first.
     pub fn of(documents: Tensor<2>, shares: Option<Tensor<2>>) -> Self {
-        let (count, unit) = (documents.dims()[0], unit_rows(documents));
+        let count = documents.dims()[0];
+        let unit = unit_rows(documents);
         let weights = Tensor::full([count], 1.0 / count as f32, &unit.device());
         let topics = shares.clone().map(|shares| {
             let totals = shares.clone().sum_dim(0).clamp_min(f32::MIN_POSITIVE);

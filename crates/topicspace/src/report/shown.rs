@@ -114,13 +114,14 @@ impl<'a> Shown<'a> {
     }
 
     pub fn words(&self) -> Vec<WordView<'a>> {
-        let (vocabulary, vectors) = (&self.model.words.vocabulary, &self.model.words.vectors);
+        let vocabulary = &self.model.words.vocabulary;
+        let vectors = &self.model.words.vectors;
         let near =
             neighbours(select_rows(vectors.to_tensor(&self.word_vectors.device()), &self.words));
         let related =
             largest_products(self.word_vectors.clone(), self.document_vectors.clone(), NEIGHBOURS);
-        let (places, counts) =
-            (self.map.places(self.word_vectors.clone()), Vec::from_iter(vocabulary.counts()));
+        let places = self.map.places(self.word_vectors.clone());
+        let counts = Vec::from_iter(vocabulary.counts());
         let view = |(at, near): (usize, _)| WordView {
             word: clipped(vocabulary.word(self.words[at] as usize)),
             count: counts[self.words[at] as usize],
@@ -133,9 +134,11 @@ impl<'a> Shown<'a> {
     }
 
     pub fn documents(&self) -> Vec<DocumentView<'a>> {
-        let (model, own_words) = (self.model, self.model.own_words(KEYWORDS));
+        let model = self.model;
+        let own_words = self.model.own_words(KEYWORDS);
         let view = |(&at, place, near): (&u32, _, _)| {
-            let (at, record) = (at as usize, &model.records[at as usize]);
+            let at = at as usize;
+            let record = &model.records[at];
             DocumentView {
                 id: clipped(&record.id),
                 title: record.title.as_deref().map(clipped),

@@ -109,7 +109,8 @@ impl<S: Simd, const N: usize> Finder<'_, S, N> {
     /// Finds the mean context of each token of the group, and its products with the candidates.
     #[inline(always)]
     fn score_contexts(self, number: usize, group: &mut Group, sums: &[f32], means: &mut [f32]) {
-        let (Self { passage, table, .. }, each) = (self, self.passage.negatives + 1);
+        let Self { passage, table, .. } = self;
+        let each = self.passage.negatives + 1;
         let mut coming_noise =
             passage.noise[(number + 1) * passage.negatives..].iter().take(passage.negatives);
         for (member, &token) in group.tokens.iter().enumerate() {
@@ -139,7 +140,8 @@ impl<S: Simd, const N: usize> Finder<'_, S, N> {
     /// Passes the pull on each token's context to the other tokens of its window.
     #[inline(always)]
     fn pull_contexts(self, group: &Group, changes: &mut [f32]) {
-        let (Self { simd, passage, table, .. }, each) = (self, self.passage.negatives + 1);
+        let Self { simd, passage, table, .. } = self;
+        let each = self.passage.negatives + 1;
         for (member, &token) in group.tokens.iter().enumerate() {
             let (window, share) = passage.window_and_share(token);
             let candidates = &group.candidates[member * each..][..each];
@@ -168,8 +170,10 @@ impl<S: Simd, const N: usize> Finder<'_, S, N> {
         group: &Group,
         Gradient { targets, steps, .. }: &mut Gradient,
     ) {
-        let (Self { passage, table, rates, .. }, each) = (self, self.passage.negatives + 1);
-        let (steps, means) = (&mut steps[..], targets.len());
+        let Self { passage, table, rates, .. } = self;
+        let each = self.passage.negatives + 1;
+        let steps = &mut steps[..];
+        let means = targets.len();
         for member in 0..group.tokens.len() {
             targets.push((
                 group.candidates[member * each],
@@ -215,18 +219,21 @@ impl Group {
     fn list(&mut self, passage: &Passage, number: usize) {
         self.tokens.clear();
         self.tokens.extend((number..passage.words.len()).step_by(passage.groups()));
-        let (noise, each) = (passage.noise_of(number), passage.negatives + 1);
+        let noise = passage.noise_of(number);
+        let each = passage.negatives + 1;
         self.candidates.resize(self.tokens.len() * each, 0);
         self.signs.resize(self.candidates.len(), 0.0);
         self.errors.resize(self.candidates.len(), 0.0);
         let slots = self.candidates.chunks_exact_mut(each).zip(self.signs.chunks_exact_mut(each));
         for ((candidates, signs), &token) in slots.zip(&self.tokens) {
             let word = passage.words[token];
-            (candidates[0], signs[0]) = (Side::Output.row_of(word), 1.0);
+            candidates[0] = Side::Output.row_of(word);
+            signs[0] = 1.0;
             for ((candidate, sign), &other) in
                 candidates[1..].iter_mut().zip(&mut signs[1..]).zip(noise)
             {
-                (*candidate, *sign) = (Side::Output.row_of(other), sign_of_noise(other, word));
+                *candidate = Side::Output.row_of(other);
+                *sign = sign_of_noise(other, word);
             }
         }
     }

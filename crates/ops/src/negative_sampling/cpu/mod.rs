@@ -33,8 +33,10 @@ impl Trainer {
     /// `None` unless the tuned kernels can work on the tables.
     pub fn of(tables: &Tables) -> Option<Self> {
         let sides = [Host::of(&tables.input)?, Host::of(&tables.output)?];
-        let (shape, mut values) = (tables.input.dims(), Aligned::default());
-        let ([words, dim], width) = (shape, padded(shape[1]).0);
+        let shape = tables.input.dims();
+        let mut values = Aligned::default();
+        let [words, dim] = shape;
+        let width = padded(shape[1]).0;
         values.make_room(2 * words * width);
         for (at, row) in values.chunks_exact_mut(width).take(2 * words).enumerate() {
             row[..dim].copy_from_slice(&sides[at % 2].values()[at / 2 * dim..][..dim]);
@@ -71,7 +73,8 @@ impl Trainer {
         rates: Rates,
         damping: &mut Damping,
     ) -> f32 {
-        let (width, threads) = (self.width(), rayon::current_num_threads());
+        let width = self.width();
+        let threads = rayon::current_num_threads();
         self.gradients.resize_with(self.gradients.len().max(passages.len()), Gradient::default);
         let table = Rows { values: &self.values, width };
         let find = |(gradient, passage): (&mut Gradient, _)| {
@@ -86,13 +89,16 @@ impl Trainer {
         let find_all = || self.gradients.par_iter_mut().zip(passages).for_each(find);
         let (cuts, ()) = rayon::join(plan, find_all);
 
-        let (mut parts, mut first, mut rest) = (Vec::new(), 0, &mut self.values[..]);
+        let mut parts = Vec::new();
+        let mut first = 0;
+        let mut rest = &mut self.values[..];
         for end in cuts.into_iter().chain([2 * self.shape[0]]) {
             let values;
             (values, rest) = rest.split_at_mut((end - first) * width);
             parts.push(Part { first: std::mem::replace(&mut first, end), values, width });
         }
-        let (gradients, damping) = (&self.gradients[..passages.len()], &*damping);
+        let gradients = &self.gradients[..passages.len()];
+        let damping = &*damping;
         parts
             .into_par_iter()
             .for_each(|part| vectorized!(simd => part.apply::<_, N>(simd, gradients, damping)));
@@ -129,7 +135,8 @@ struct Part<'a> {
 impl Part<'_> {
     #[inline(always)]
     fn apply<S: Simd, const N: usize>(self, simd: S, gradients: &[Gradient], damping: &Damping) {
-        let (Self { first, values, width }, mut own) = (self, Vec::new());
+        let Self { first, values, width } = self;
+        let mut own = Vec::new();
         let rows = values.len() / width;
         for gradient in gradients {
             // The part's own updates, found without a branch to mispredict.
