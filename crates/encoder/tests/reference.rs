@@ -1,4 +1,4 @@
-//! The encoder against `transformers`, whose outputs `scripts/encoder_reference.py` wrote.
+//! The encoder against `transformers`, whose outputs `scripts/peers/encoder_reference.py` wrote.
 
 use serde::Deserialize;
 use topicspace_corpus::{Corpus, Document, TokenSettings};

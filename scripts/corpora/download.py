@@ -1,4 +1,4 @@
-"""Download the public corpora and word sets that papers.py reads. Each has its own terms of use."""
+"""Download the public corpora and word sets that papers/rerun.py reads. Each has its own terms of use."""
 
 import argparse
 import gzip
@@ -17,7 +17,7 @@ import nltk
 from gensim.test.utils import datapath
 from sklearn.datasets import fetch_20newsgroups
 
-from exchange import Row
+from scripts.common.exchange import Row
 
 NIPS = "https://cs.nyu.edu/~roweis/data/nips12raw_str602.tgz"
 LIVEDOOR = "https://www.rondhuit.com/download/ldcc-20140209.tar.gz"

@@ -14,7 +14,7 @@ from sklearn.metrics import f1_score, normalized_mutual_info_score
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
-from exchange import Cstm, Row, read_rows, read_vocabulary
+from scripts.common.exchange import Cstm, Row, read_rows, read_vocabulary
 
 PIECE = r"[^\W_]+"
 WORD_SIMILARITY = ("ws353", "ws353-rel", "mturk287", "simlex999", "rw")
@@ -108,7 +108,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help="the documents that the model was fitted on, in order")
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--held-out", type=Path, help="held-out tokens, from prepare.py")
+    parser.add_argument("--held-out", type=Path, help="held-out tokens, from corpora/prepare.py")
     parser.add_argument("--word-sets", type=Path, help="folder of word-similarity sets")
     args = parser.parse_args()
     print(json.dumps(score(args.corpus, args.folder, args.held_out, args.word_sets)))

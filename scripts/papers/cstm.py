@@ -11,9 +11,9 @@ from matplotlib.figure import Figure
 from scipy.stats import ttest_rel
 from sklearn.preprocessing import normalize
 
-import rbf_svm
-from exchange import count_matrix, read_rows, read_vocabulary, write_rows
-from workbench import Workbench, mean_word_vectors, run, table
+from scripts.common.exchange import count_matrix, read_rows, read_vocabulary, write_rows
+from scripts.common.workbench import Workbench, mean_word_vectors, run, table
+from scripts.peers import rbf_svm
 
 SWEEPS = (3, 10, 30, 100)
 MODELS = {

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from score import WORD_SIMILARITY, score
+from scripts.measure.score import WORD_SIMILARITY, score
 
 VARIANTS = {
     "The whole loop": "",
@@ -37,7 +37,7 @@ def fit_and_score(config: str, seed: int, args: argparse.Namespace) -> list[floa
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path, help="a labelled corpus from prepare.py")
+    parser.add_argument("corpus", type=Path, help="a labelled corpus from corpora/prepare.py")
     parser.add_argument("word_sets", type=Path, help="folder of word-similarity sets")
     parser.add_argument("--topics", type=int, default=20)
     parser.add_argument("--seeds", type=int, default=3)

@@ -9,8 +9,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from synthetic import Synthetic, spellings
-from workbench import first_lines, script, table, timed
+from scripts.common.workbench import first_lines, script, table, timed
+from scripts.corpora.synthetic import Synthetic, spellings
 
 MIDDLING = Synthetic(documents=5000, length=100, words=10_000)
 # A corpus, the length of a vector, and the number of topics.
@@ -52,7 +52,7 @@ def sweep(corpus: Path, dim: int, topics: int, backend: str, with_peers: bool) -
         cells[name] = str(timed("topicspace", *command, "--backend", backend, "--quiet"))
         print(f"  {name}: {cells[name]}", file=sys.stderr, flush=True)
     for peer in ["tomotopy-lda", "gensim-cbow"] if with_peers else []:
-        found = script("peers.py", peer, corpus, out, "--dim", dim, "--topics", topics, "--epochs", EPOCHS)
+        found = script("peers.fit", peer, corpus, out, "--dim", dim, "--topics", topics, "--epochs", EPOCHS)
         cells[peer] = f"{json.loads(found)['seconds']:.3g} s"
     return cells
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from exchange import write_rows
+from scripts.common.exchange import write_rows
 
 SUBJECTS = 20
 ON_SUBJECT = 0.5

@@ -3,16 +3,15 @@
 import argparse
 from pathlib import Path
 
-import cstm_paper
-import tmsa_paper
-from workbench import Workbench
+from scripts.common.workbench import Workbench
+from scripts.papers import cstm, tmsa
 
-PAPERS = {"TMSA": tmsa_paper.sections, "CSTM": cstm_paper.sections}
+PAPERS = {"TMSA": tmsa.sections, "CSTM": cstm.sections}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpora", type=Path, help="the folder that get_corpora.py filled")
+    parser.add_argument("corpora", type=Path, help="the folder that corpora/download.py filled")
     parser.add_argument("folder", type=Path, help="for the results; a second run goes on from those in it")
     parser.add_argument("--only", nargs="+", choices=PAPERS, default=list(PAPERS))
     parser.add_argument("--sizes", nargs="+", type=int, default=[10, 20, 50, 100], help="for perplexity")

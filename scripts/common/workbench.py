@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from sklearn.preprocessing import normalize
 
-from exchange import count_matrix, read_rows, read_vocabulary
+from scripts.common.exchange import count_matrix, read_rows, read_vocabulary
 
 
 def run(*command: object) -> str:
@@ -26,7 +26,7 @@ def run(*command: object) -> str:
 
 
 def script(name: str, *arguments: object) -> str:
-    return run(sys.executable, Path(__file__).with_name(name), *arguments)
+    return run(sys.executable, "-m", f"scripts.{name}", *arguments)
 
 
 @dataclass
@@ -83,7 +83,7 @@ class Workbench:
 
     def prepare(self, name: str, source: Path, *flags: object) -> Path:
         path = self.folder / f"{name}.jsonl"
-        self.once(f"prepare-{name}", lambda: script("prepare.py", source, path, *flags))
+        self.once(f"prepare-{name}", lambda: script("corpora.prepare", source, path, *flags))
         return path
 
     def fit(self, name: str, corpus: Path, *flags: object) -> Path:
@@ -100,5 +100,5 @@ class Workbench:
 
     def peer(self, peer: str, corpus: Path, *flags: object) -> Path:
         folder = self.folder / "-".join([corpus.stem, peer, *(str(flag).strip("-") for flag in flags)])
-        self.once(folder.name, lambda: script("peers.py", peer, corpus, folder, *flags))
+        self.once(folder.name, lambda: script("peers.fit", peer, corpus, folder, *flags))
         return folder

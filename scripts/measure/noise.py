@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 from sklearn.metrics import normalized_mutual_info_score
 
-from exchange import read_rows, write_rows
-from workbench import run, table
+from scripts.common.exchange import read_rows, write_rows
+from scripts.common.workbench import run, table
 
 NOTICES = [
     "Copyright 2021 Harbour Wire Service. All rights reserved. This story may not be broadcast or rewritten.",

@@ -8,7 +8,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.svm import SVC
 
-from exchange import read_rows
+from scripts.common.exchange import read_rows
 
 FOLDS = StratifiedKFold(10, shuffle=True, random_state=0)
 PENALTIES = (1, 10, 100)

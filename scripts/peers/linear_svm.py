@@ -8,7 +8,7 @@ from sklearn.metrics import f1_score
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
-from exchange import read_rows
+from scripts.common.exchange import read_rows
 
 
 def texts_and_labels(path: Path) -> tuple[list[str], list[str]]:

@@ -9,9 +9,9 @@ from sklearn.metrics import precision_recall_fscore_support
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
-from exchange import read_rows, read_vocabulary
-from score import WORD_SIMILARITY, word_scores
-from workbench import Workbench, mean_word_vectors, table
+from scripts.common.exchange import read_rows, read_vocabulary
+from scripts.common.workbench import Workbench, mean_word_vectors, table
+from scripts.measure.score import WORD_SIMILARITY, word_scores
 
 # A word from each topic of the paper's Table 4.
 THEMES = ("god", "email", "language", "manufacturing")

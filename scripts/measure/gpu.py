@@ -13,9 +13,9 @@ from pathlib import Path
 
 import numpy as np
 
-from exchange import read_rows, read_vocabulary, write_rows
-from synthetic import Synthetic
-from workbench import first_lines, run, script, table, timed
+from scripts.common.exchange import read_rows, read_vocabulary, write_rows
+from scripts.common.workbench import first_lines, run, script, table, timed
+from scripts.corpora.synthetic import Synthetic
 
 BACKENDS = {"cpu": ["--backend", "cpu", "--threads", "2"], "wgpu": ["--backend", "wgpu"]}
 SOFTWARE = ["llvmpipe", "swiftshader", "basic render"]
@@ -28,7 +28,7 @@ def devices() -> tuple[str, str]:
     wgpu = next(it for it in json.loads(run("topicspace", "backends", "--json")) if it["name"] == "wgpu")
     if not wgpu["available"]:
         raise SystemExit(wgpu["detail"])
-    return wgpu["detail"], script("posterior.py", "device").strip()
+    return wgpu["detail"], script("peers.posterior", "device").strip()
 
 
 def kernels() -> Iterator[Row]:
@@ -64,12 +64,12 @@ def sampling(model: Path, corpus: Path, documents: int) -> Row:
     known = set(read_vocabulary(folder))
     texts = [filter(known.__contains__, row["text"].split()) for row in read_rows(some)]
     write_rows(some, ({"text": " ".join(words)} for words in texts))
-    numpyro = json.loads(script("posterior.py", "numpyro", folder, some, reference))
+    numpyro = json.loads(script("peers.posterior", "numpyro", folder, some, reference))
     judged = []
     for flags in BACKENDS.values():
         cost = timed("topicspace", "sample", model, some, "--chains", 1, "--draws", 400, "-o", folder, *flags)
         judge = ["judge", folder, folder / "draws.npy", "--seconds", cost.seconds, "--reference", reference]
-        judged.append(json.loads(script("posterior.py", *judge)))
+        judged.append(json.loads(script("peers.posterior", *judge)))
     agrees = all(
         max(it["mean_z"], it["variance_z"]) < 1.3 and abs(it["sd_ratio"] - 1) < 0.03 for it in judged
     )
@@ -85,7 +85,7 @@ def cells(row: Row) -> list[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path, nargs="?", help="from prepare.py (default: a made-up one)")
+    parser.add_argument("corpus", type=Path, nargs="?", help="a prepared one (default: a made-up one)")
     parser.add_argument("--dim", type=int, default=100)
     parser.add_argument("--documents", type=int, nargs="+", default=[32, 512], help="how many to sample")
     parser.add_argument("--allow-software", action="store_true", help="run even if there is no real GPU")

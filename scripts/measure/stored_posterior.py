@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from exchange import read_rows
+from scripts.common.exchange import read_rows
 
 
 def rms(values: np.ndarray) -> float:

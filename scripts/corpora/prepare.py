@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-from exchange import read_rows, write_rows
+from scripts.common.exchange import read_rows, write_rows
 
 WORD = re.compile(r"[^\W\d_]{2,}")
 
