@@ -1,6 +1,6 @@
 //! HMC against random-walk Metropolis–Hastings, on the demo's documents.
 
-use topicspace::{CompareSettings, Run, Settings, demo};
+use topicspace::{CompareSettings, Outcome, Run, Settings, demo};
 
 fn main() -> topicspace::Result<()> {
     // `Run::on(Backend::Wgpu.device()?)` would put all of this on a GPU.
@@ -11,11 +11,10 @@ fn main() -> topicspace::Result<()> {
 
     let unseen = model.tokenize(documents(32, 1), false)?;
     let settings = CompareSettings { seconds: 1.0, ..CompareSettings::default() };
-    for outcome in model.compare(unseen, &settings, &run)?.samplers {
-        let name = outcome.name;
-        let speed = outcome.ess_per_second;
-        let r_hat = outcome.mixing.high_r_hat;
-        println!("{name:8} {speed:8.0} effective draws a second, R-hat up to {r_hat:.3}");
+    let comparison = model.compare(unseen, &settings, &run)?;
+    println!("{}", comparison.summary);
+    for Outcome { name, ess_per_second, verdict, .. } in &comparison.samplers {
+        println!("{name:8} {ess_per_second:8.0} effective draws a second, {verdict}");
     }
     Ok(())
 }

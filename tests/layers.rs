@@ -73,7 +73,7 @@ fn a_model_hands_out_the_module_that_made_its_vectors_and_no_other() {
     let cbow = model.cbow(&device).unwrap();
     assert!(to_vec(cbow.word_vectors.val()) == model.words().vectors().values());
     assert!(to_vec(cbow.output_vectors.val()).iter().any(|&value| value != 0.0));
-    assert!(model.autoencoder(&device).unwrap_err().to_string().contains("--words tmsa"));
+    assert!(model.autoencoder(&device).unwrap_err().to_string().contains(r#"`words = "tmsa"`"#));
     let others = model.tokenize(demo::documents(3, 0).into_iter().map(Ok), false).unwrap();
     assert!(model.autoencoder_input(&others, &device).is_err());
 }

@@ -30,6 +30,9 @@ def folder(tmp_path_factory):
     run("fit demo.csv odd.csv --pretokenized --dim 16 --topics 8 -o full")
     run("report full -o full.html --title", MARKUP)
     run("compare full odd.csv -o . --seconds 0.05")
+    (folder / "named.toml").write_text(f"[compare]\nsamplers = [{{ name = '{WORD}<br>' }}]")
+    run("compare full demo.csv new.txt --number-rows -o named --config named.toml --seconds 0.05")
+    run("compare full demo.csv --documents 3 -o three --seconds 1")
     (folder / "many.txt").write_text("".join(f"w{n % 97} w{n % 89} w{n % 83}\n" for n in range(21_000)))
     run("fit many.txt --dim 1 --topics 0 --no-cstm -o bare")
     run("report bare -o bare.html")
@@ -158,3 +161,33 @@ def test_the_comparison_draws_its_charts(page):
     page.open("compare.html")
     page.shows("main", MARKUP)
     assert len(page.all(".chart .scatterlayer")) == len(page.all(".chart")) == 6
+
+
+def test_the_comparison_gives_its_answer_and_a_samplers_name_stays_text(page):
+    page.open("three/compare.html")
+    page.shows("#answer", "effective draws a second")
+    page.shows("#setup", "demo.csv")
+    page.shows("#verdicts", "plain MH: not converged")
+    page.shows("main", "fitted on 3 of the 3 documents")
+    page.shows("#trace-0 .legend", "chain 4")
+    page.open("named/compare.html")
+    page.shows("#seconds .legend", f"{WORD}<br>")
+
+
+def test_a_perplexity_chart_fits_what_is_shown_and_lets_a_phone_scroll(page):
+    page.open("three/compare.html", 360)
+    top = "document.getElementById('seconds').layout.yaxis.range[1]"
+    before = page.value(top)
+    page.value("document.getElementById('seconds').scrollIntoView()")
+    ActionChains(page.browser).click(page.all("#seconds .legendtoggle")[0]).perform()
+    WebDriverWait(page.browser, 10, 0.05).until(lambda _: page.value(top) < before)
+    assert page.value("document.documentElement.scrollWidth") <= 360
+
+    start = page.value("scrollY")
+    page.browser.execute_cdp_cmd("Emulation.setTouchEmulationEnabled", {"enabled": True})
+    for kind, heights in [("touchStart", [300]), ("touchMove", range(280, 100, -20)), ("touchEnd", [None])]:
+        for y in heights:
+            points = [{"x": 200, "y": y}] if y else []
+            page.browser.execute_cdp_cmd("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    WebDriverWait(page.browser, 10, 0.05).until(lambda _: page.value("scrollY") > start + 50)
+    page.browser.execute_cdp_cmd("Emulation.setTouchEmulationEnabled", {"enabled": False})

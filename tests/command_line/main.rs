@@ -6,6 +6,7 @@ mod hub;
 mod outputs;
 mod pretrained;
 mod queries;
+mod samplers;
 mod shell;
 mod words;
 

@@ -26,10 +26,10 @@ impl Default for CbowSettings {
 impl CbowSettings {
     /// Names the first setting that cannot work.
     pub fn validate(&self) -> Result<(), InvalidSetting> {
-        check("cbow.window (--window)", self.window, 1..=100)?;
-        check("cbow.negative (--negative)", self.negative, 1..=100)?;
-        check("cbow.epochs (--epochs)", self.epochs, 1..=100_000)?;
-        check("cbow.learning_rate (--learning-rate)", self.learning_rate, 1e-6..=1000.0)?;
+        check("cbow.window", self.window, 1..=100)?;
+        check("cbow.negative", self.negative, 1..=100)?;
+        check("cbow.epochs", self.epochs, 1..=100_000)?;
+        check("cbow.learning_rate", self.learning_rate, 1e-6..=1000.0)?;
         check("cbow.subsample", self.subsample, 0.0..=1.0)
     }
 

@@ -4,7 +4,7 @@ use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use topicspace_corpus::Corpus;
 use topicspace_ops::{NegativeSampling, Passage, Rates, Tables, to_vec};
-use topicspace_run::{InvalidSetting, Random, Run};
+use topicspace_run::{Cancelled, InvalidSetting, Random, Run};
 
 use crate::passages::PassageSampler;
 use crate::{Cbow, CbowConfig, CbowSettings};
@@ -30,15 +30,16 @@ pub enum Error {
     #[error(transparent)]
     Setting(#[from] InvalidSetting),
 
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
+
     #[error(
         "no document has two words, so no word has a context to learn from; \
-         lower tokens.min_count (--min-count) or use longer documents"
+         lower `tokens.min_count` or use longer documents"
     )]
     NoContexts,
 
-    #[error(
-        "CBOW diverged in epoch {epoch}; lower cbow.learning_rate (--learning-rate) from {rate}"
-    )]
+    #[error("CBOW diverged in epoch {epoch}; lower `cbow.learning_rate` from {rate}")]
     Diverged { epoch: usize, rate: f32 },
 }
 
@@ -58,7 +59,7 @@ pub fn train(
     settings: &CbowSettings,
     run: &Run,
 ) -> Result<Trained, Error> {
-    topicspace_run::check("dim (--dim)", dim, 1..=usize::MAX)?;
+    topicspace_run::check("dim", dim, 1..=usize::MAX)?;
     settings.validate()?;
     let mut spans = spans(corpus);
     let sampler = PassageSampler::new(&corpus.vocabulary().frequencies(), settings);
@@ -82,7 +83,7 @@ pub fn train(
     for epoch in 0..epochs {
         spans.shuffle(&mut run.stream("cbow order", &[epoch as u64]));
         if epoch < losses.len() {
-            run.progress.advance(spans.len());
+            run.advance(spans.len())?;
             continue;
         }
         let plan = passages(&spans);
@@ -97,7 +98,7 @@ pub fn train(
                 step_losses.push(optimizer.step(passages, rates(settings, done)));
             }
             loss.add(step_losses, drawn.iter().map(|passage| passage.words.len()).sum());
-            run.progress.advance(parts.iter().map(|spans| spans.len()).sum());
+            run.advance(parts.iter().map(|spans| spans.len()).sum())?;
         }
         // Vectors of zero lose ln 2 on each word, so far more than that is a runaway.
         if !(0.0..10.0 * (settings.negative + 1) as f64).contains(&loss.mean()) {

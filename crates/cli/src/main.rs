@@ -36,7 +36,8 @@ fn main() -> ExitCode {
     display.clear();
     match result {
         Err(error) if !is_closed_pipe(&error) => {
-            let _ = writeln!(io::stderr(), "error: {}", print::inert(&format!("{error:#}")));
+            let message = flags::with_flags(&format!("{error:#}"));
+            let _ = writeln!(io::stderr(), "error: {}", print::inert(&message));
             ExitCode::FAILURE
         }
         _ => ExitCode::SUCCESS,

@@ -10,6 +10,8 @@ use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
+use crate::flags::with_flags;
+
 const BAR: &str = "{msg:24} {wide_bar:.cyan/blue} {percent:>3}%  {eta} left";
 const LOG_INTERVAL: Duration = Duration::from_secs(10);
 
@@ -54,7 +56,7 @@ impl Progress for Display {
         self.clear();
         self.bar.set_length(steps as u64);
         self.bar.reset();
-        self.bar.set_message(stage.to_owned());
+        self.bar.set_message(crate::print::inert(stage));
     }
 
     fn advance(&self, steps: usize) {
@@ -76,11 +78,15 @@ impl Progress for Display {
 struct AboveBar(ProgressBar);
 
 impl Write for AboveBar {
+    /// Each call brings one whole line.
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let line = with_flags(&String::from_utf8_lossy(bytes));
+        let write = || io::stderr().write_all(line.as_bytes());
         match self.0.length() {
-            Some(_) => self.0.suspend(|| io::stderr().write(bytes)),
-            None => io::stderr().write(bytes),
-        }
+            Some(_) => self.0.suspend(write),
+            None => write(),
+        }?;
+        Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {

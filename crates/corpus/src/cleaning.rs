@@ -2,7 +2,8 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Absence, Markup};
+use crate::corpus::originals;
+use crate::{Absence, Counts, Markup};
 
 /// What was left out of a corpus, or counts once.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,6 +26,11 @@ pub struct Cleaning {
 }
 
 impl Cleaning {
+    /// The positions of the counted documents that have a word and are no copies.
+    pub fn originals(&self, counts: &Counts) -> Vec<u32> {
+        originals((0..counts.documents()).map(|at| counts.words(at).len()), &self.copies)
+    }
+
     /// Why the vocabulary lacks a word like any other.
     pub(crate) fn absence_of(&self, word: &str) -> Absence {
         if self.standing_words.contains(word) {

@@ -62,7 +62,7 @@ fn unzip(path: &Path) -> io::Result<(Bytes, Option<PathBuf>)> {
     }
     let mut archive = ZipArchive::new(BufReader::new(File::open(path)?)).map_err(damaged)?;
     if archive.index_for_name("xl/workbook.xml").is_some() {
-        return Err(io::Error::other("is an Excel workbook; pass --format xlsx"));
+        return Err(io::Error::other("is an Excel workbook; use `format = \"xlsx\"`"));
     }
     let is_content = |name: &str| {
         let is_clutter = |part: &str| part == "__MACOSX" || part == ".DS_Store";

@@ -104,9 +104,7 @@ impl Corpus {
 
     /// The positions of the documents that have a word and are none of the `copies`.
     pub fn originals(&self, copies: &[Copied]) -> Vec<u32> {
-        let copies = HashSet::from_iter(copies.iter().map(|copied| copied.copy));
-        let is_original = |at: &u32| !self.tokens[*at as usize].is_empty() && !copies.contains(at);
-        (0..self.tokens.len() as u32).filter(is_original).collect()
+        originals(self.tokens.iter().map(Vec::len), copies)
     }
 
     /// Leaves only the [`originals`](Self::originals), and returns their former positions.
@@ -122,6 +120,13 @@ impl Corpus {
     pub fn counts(&self) -> Counts {
         Counts::of(&self.tokens)
     }
+}
+
+/// The positions of the documents that have a word and are no copies, given their numbers of words.
+pub(crate) fn originals(lengths: impl Iterator<Item = usize>, copies: &[Copied]) -> Vec<u32> {
+    let copies = HashSet::from_iter(copies.iter().map(|copied| copied.copy));
+    let is_original = |&(at, length): &(u32, usize)| length > 0 && !copies.contains(&at);
+    (0..).zip(lengths).filter(is_original).map(|(at, _)| at).collect()
 }
 
 /// Gives chunks of the documents to `tokenize` on all threads, and gathers its results in order.

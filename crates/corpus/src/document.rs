@@ -1,5 +1,7 @@
 use serde::{Deserialize, Serialize};
 
+use crate::Error;
+
 /// One text, and what identifies it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Document {
@@ -14,6 +16,14 @@ impl Document {
     /// A document with no title, label or split.
     pub fn new(id: impl Into<String>, text: impl Into<String>) -> Self {
         Self { record: Record { id: id.into(), ..Record::default() }, text: text.into() }
+    }
+
+    /// Plain strings as the input of a fit or of inference. Their ids count from 1, as those of a
+    /// text file's lines do.
+    pub fn from_texts(
+        texts: impl IntoIterator<Item: Into<String>>,
+    ) -> impl Iterator<Item = Result<Self, Error>> {
+        texts.into_iter().enumerate().map(|(at, text)| Ok(Self::new((at + 1).to_string(), text)))
     }
 }
 

@@ -9,15 +9,15 @@ pub enum Error {
     #[error("{input}, line {line}: {problem}")]
     Line { input: String, line: u64, problem: String },
 
-    #[error("--encoding: {0:?} is not a known encoding; try utf-8, windows-1252 or shift_jis")]
+    #[error("`encoding`: {0:?} is not a known encoding; try utf-8, windows-1252 or shift_jis")]
     UnknownEncoding(String),
 
-    #[error("tokens.language (--language): no stop words for {0:?}; use a code such as en or de")]
+    #[error("`tokens.language`: no stop words for {0:?}; use a code such as en or de")]
     UnknownLanguage(String),
 
     #[error(
         "cannot read the MeCab dictionary in {folder}: {problem}; \
-         install mecab-ipadic, or name the folder of its .csv and .def files with --dictionary"
+         install mecab-ipadic, or name the folder of its .csv and .def files with `tokens.dictionary`"
     )]
     Dictionary { folder: String, problem: String },
 
@@ -27,18 +27,18 @@ pub enum Error {
     #[error("the id {0:?} belongs to more than one document; ids must be unique")]
     DuplicateId(String),
 
-    #[error("the documents hold no words, apart from stop words (see --keep-stop-words)")]
+    #[error("the documents hold no words, apart from stop words (see `tokens.stop_words = []`)")]
     NoWords,
 
     #[error(
         "no word occurs {min_count} times (the commonest occurs {most}); \
-         lower tokens.min_count (--min-count)"
+         lower `tokens.min_count`"
     )]
     NoFrequentWords { min_count: u64, most: u64 },
 
     #[error(
         "the text has no spaces between its words, as in {example:?}; \
-         pass --language ja for Japanese, or else a --tokenizer, or segment it first"
+         use `tokens.language = \"ja\"` for Japanese, or else a `tokens.tokenizer`, or segment it first"
     )]
     Unsegmented { example: String },
 }

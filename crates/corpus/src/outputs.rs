@@ -131,7 +131,8 @@ fn is_inferred(mut bytes: impl BufRead) -> bool {
     let mut line = Vec::new();
     let object =
         bytes.read_until(b'\n', &mut line).ok().and_then(|_| serde_json::from_slice(&line).ok());
-    let keys: BTreeMap<String, IgnoredAny> = object.unwrap_or_default();
+    let mut keys: BTreeMap<String, IgnoredAny> = object.unwrap_or_default();
+    keys.remove("features");
     keys.keys().eq(INFERRED) || keys.keys().eq(PREDICTED)
 }
 

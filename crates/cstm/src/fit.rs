@@ -4,25 +4,18 @@ use burn::tensor::Tensor;
 use topicspace_corpus::Counts;
 use topicspace_mcmc::{Mixing, Tally};
 use topicspace_ops::{matrix, unit_rows, vector};
-use topicspace_run::{InvalidSetting, Run, standard_normal};
+use topicspace_run::{Run, standard_normal};
 
-use crate::block::Summary;
-use crate::calibrate::{Calibrated, calibrate};
-use crate::check::check_mixing;
-use crate::gibbs::{DRAWS_PER_SWEEP, Gibbs};
-use crate::infer::sample_each;
-use crate::refine::refine;
+use crate::approximate::{Calibrated, calibrate, refine};
+use crate::exact::{CHUNK_DOCUMENTS, DRAWS_PER_SWEEP, Gibbs, Summary, check_mixing, sample_each};
 use crate::representatives::{part_of, representatives};
-use crate::word_walk::WordWalk;
-use crate::{Batch, Cstm, CstmSettings, SamplerKind, SamplerSettings, Schedule, Start};
+use crate::{Cstm, CstmSettings, DocumentMoments, Error, SamplerSettings, Schedule, Start};
 
 const STAGE: &str = "cstm";
 const REST_STAGE: &str = "documents";
 /// About this many documents are sampled together with α₀. They pin it down so well that the others
 /// can hold it fixed, and then need no memory but for their results.
 const JOINT_DOCUMENTS: usize = 2560;
-/// The others are taken this many at a time.
-const CHUNK_DOCUMENTS: usize = 8192;
 
 /// Where ψ comes from.
 #[derive(Debug, Clone)]
@@ -41,8 +34,6 @@ pub struct Posterior {
     pub model: Cstm,
     /// τ.
     pub scale: f32,
-    /// The kept draws of α₀.
-    pub concentrations: Vec<f64>,
     /// Each document's posterior mean, `[N, d]`.
     pub means: Tensor<2>,
     /// Each document's posterior standard deviation, `[N, d]`.
@@ -64,7 +55,7 @@ pub fn fit(
     settings: &CstmSettings,
     sampler: &SamplerSettings,
     run: &Run,
-) -> Result<Posterior, InvalidSetting> {
+) -> Result<Posterior, Error> {
     settings.validate()?;
     sampler.validate()?;
     let size = frequencies.len();
@@ -84,8 +75,8 @@ pub fn fit(
         Some((saved, scale)) => (Cstm::restore(saved, &run.device), scale),
         None => {
             let Calibrated { model, scale } =
-                calibrate(vectors, base_measure, counts, settings, refines, run);
-            let model = if refines { refine(model, counts, settings, run) } else { model };
+                calibrate(vectors, base_measure, counts, settings, refines, run)?;
+            let model = if refines { refine(model, counts, settings, run)? } else { model };
             run.checkpoint(STAGE, || (model.save(), scale));
             (model, scale)
         }
@@ -94,34 +85,55 @@ pub fn fit(
         model.set_concentration(1.0);
     }
 
+    let schedule = schedule_for(&model, counts, sampler);
+    // Free words depend on every document, and the paper's move of α₀ belongs with its whole sweep.
+    let is_whole = is_free || sampler.alpha0_width.is_some();
+    let joint_documents = if is_whole { counts.documents() } else { JOINT_DOCUMENTS };
+    let [joint, rest] =
+        representatives(counts, joint_documents, run).map(|it| by_length(it, counts));
+    let (model, mut summaries) = Gibbs {
+        counts: &part_of(counts, &joint),
+        has_free_words: is_free,
+        prior: settings,
+        settings: sampler,
+        schedule,
+        run,
+    }
+    .sample(model)?;
+    summaries.extend(sample_rest(&model, counts, &rest, sampler, schedule, run)?);
+    let moments = in_order(summaries, &[joint, rest].concat(), &model);
+    checked(model, scale, moments, counts, sampler, run)
+}
+
+/// The posterior of one or more documents under a model that is held fixed, as accurate as a
+/// [`fit`]'s. Its τ is the root mean square length of ψ.
+pub fn posterior_under(
+    model: Cstm,
+    counts: &Counts,
+    sampler: &SamplerSettings,
+    run: &Run,
+) -> Result<Posterior, Error> {
+    sampler.validate()?;
+    let schedule = schedule_for(&model, counts, sampler);
+    let documents = by_length(Vec::from_iter(0..counts.documents()), counts);
+    let summaries = sample_rest(&model, counts, &documents, sampler, schedule, run)?;
+    let moments = in_order(summaries, &documents, &model);
+    let scale = model.word_vectors.val().square().sum_dim(1).mean().sqrt().into_scalar();
+    checked(model, scale, moments, counts, sampler, run)
+}
+
+fn schedule_for(model: &Cstm, counts: &Counts, sampler: &SamplerSettings) -> Schedule {
     // Control variates make a few draws enough. A small corpus can afford more.
     let draws = (50_000 / counts.documents()).clamp(16, 200).next_multiple_of(DRAWS_PER_SWEEP);
     // HMC starts with a path that suits most documents. The random walk must find its width.
-    let warmup = draws / if sampler.kind == SamplerKind::Hmc { 4 } else { 2 };
-    let schedule = sampler.schedule(model.dims()[1], warmup, draws);
+    let warmup = draws / if sampler.is_hamiltonian() { 4 } else { 2 };
+    sampler.schedule(model.dims()[1], warmup, draws)
+}
 
-    // Free words depend on every document, and the paper's move of α₀ belongs with its whole sweep.
-    let is_whole = is_free || sampler.alpha0_width.is_some();
-    let mut parts =
-        representatives(counts, if is_whole { counts.documents() } else { JOINT_DOCUMENTS }, run);
-    // Short documents take shorter paths, and a batch waits for its longest.
-    parts.iter_mut().for_each(|part| part.sort_by_cached_key(|&at| (counts.length(at), at)));
-    let (model, concentrations, first) = {
-        let counts = part_of(counts, &parts[0]);
-        let batches = Batch::all(&counts, size, &run.device);
-        let word_walk = is_free.then(|| WordWalk::new(&counts, size, settings, &run.device));
-        Gibbs::start(model, &counts, &batches, word_walk, settings, sampler, run).run(schedule)
-    };
-    let rest = sample_rest(&model, counts, &parts[1], sampler, schedule, run);
-
-    let mut summaries = Vec::from_iter(parts.iter().flatten().zip(first.iter().chain(&rest)));
-    summaries.sort_unstable_by_key(|&(document, _)| document);
-    let summaries = Vec::from_iter(summaries.into_iter().map(|(_, summary)| summary));
-    let (means, sds) = Summary::stack(&summaries, &model);
-    let tallies = summaries.iter().map(|summary| summary.tally).collect();
-    let posterior =
-        Posterior { model, scale, concentrations, means, sds, schedule, tallies, mixing: None };
-    Ok(Posterior { mixing: check_mixing(&posterior, counts, sampler, run)?, ..posterior })
+/// Short documents take shorter paths, and a batch waits for its longest.
+fn by_length(mut documents: Vec<usize>, counts: &Counts) -> Vec<usize> {
+    documents.sort_by_cached_key(|&at| (counts.length(at), at));
+    documents
 }
 
 fn sample_rest(
@@ -131,15 +143,36 @@ fn sample_rest(
     sampler: &SamplerSettings,
     schedule: Schedule,
     run: &Run,
-) -> Vec<Summary> {
+) -> Result<Vec<Summary>, Error> {
     let mut summaries: Vec<Summary> = run.resume(REST_STAGE).unwrap_or_default();
     let left = &documents[summaries.len()..];
     if !left.is_empty() {
-        run.progress.begin("Sampling the other documents", left.len());
+        run.progress
+            .begin("Sampling the other documents", left.len() * (schedule.warmup + schedule.draws));
     }
     for chunk in left.chunks(CHUNK_DOCUMENTS) {
-        summaries.extend(sample_each(model, &part_of(counts, chunk), sampler, schedule, run));
+        summaries.extend(sample_each(model, &part_of(counts, chunk), sampler, schedule, run)?);
         run.checkpoint(REST_STAGE, || &summaries);
     }
-    summaries
+    Ok(summaries)
+}
+
+/// The summaries of these `documents`, in the corpus's order.
+fn in_order(summaries: Vec<Summary>, documents: &[usize], model: &Cstm) -> DocumentMoments {
+    let mut placed = Vec::from_iter(documents.iter().zip(summaries));
+    placed.sort_unstable_by_key(|&(document, _)| document);
+    Summary::stack(&Vec::from_iter(placed.into_iter().map(|(_, summary)| summary)), model)
+}
+
+fn checked(
+    model: Cstm,
+    scale: f32,
+    DocumentMoments { means, sds, tallies }: DocumentMoments,
+    counts: &Counts,
+    sampler: &SamplerSettings,
+    run: &Run,
+) -> Result<Posterior, Error> {
+    let schedule = schedule_for(&model, counts, sampler);
+    let posterior = Posterior { model, scale, means, sds, schedule, tallies, mixing: None };
+    Ok(Posterior { mixing: check_mixing(&posterior, counts, sampler, run)?, ..posterior })
 }

@@ -181,13 +181,13 @@ fn eq_5_centres_and_scales_up_to_a_rotation() {
 }
 
 #[test]
-fn both_samplers_match_quadrature() {
+fn all_samplers_match_quadrature() {
     let run = Run::default();
     let reference = Reference::new(2, 30.0);
     let mut random = stream(3, "documents", &[]);
     let documents = [0, 3, 100].map(|length| reference.generate(&[1.0, -0.5], length, &mut random));
     let exact = documents.each_ref().map(|tokens| reference.quadrature(tokens));
-    for kind in [SamplerKind::Hmc, SamplerKind::Mh] {
+    for kind in [SamplerKind::Hmc, SamplerKind::Nuts, SamplerKind::Mh] {
         let settings = SamplerSettings { kind, draws: Some(3000), ..SamplerSettings::default() };
         let draws =
             sample(&reference.module(&run), &Counts::of(&documents), 4, &settings, &run).unwrap();
@@ -225,7 +225,7 @@ fn a_fit_recovers_alpha0_and_tau_and_stores_the_posterior() {
         |n: usize| truth.generate(&normals(&mut random, 2, 1.0), [4, 150][n % 2], &mut random);
     let documents: Vec<_> = (0..800).map(generate).collect();
 
-    for kind in [SamplerKind::Hmc, SamplerKind::Mh] {
+    for kind in [SamplerKind::Hmc, SamplerKind::Nuts, SamplerKind::Mh] {
         let settings =
             CstmSettings { unit_vectors: false, refine: false, ..CstmSettings::default() };
         let sampler = SamplerSettings { kind, draws: Some(16), ..SamplerSettings::default() };

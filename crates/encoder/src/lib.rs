@@ -12,10 +12,11 @@ pub use pretrained::Encoder;
 
 /// Why an encoder could not be used.
 #[derive(Debug, thiserror::Error)]
-#[error("--encoder {name}: {problem}")]
-pub struct Error {
-    /// The model's name or folder.
-    pub name: String,
-    /// What is wrong with it.
-    pub problem: String,
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum Error {
+    #[error("the encoder {name}: {problem}")]
+    Unusable { name: String, problem: String },
+
+    #[error(transparent)]
+    Cancelled(#[from] topicspace_run::Cancelled),
 }

@@ -26,7 +26,7 @@ impl Encoder {
         let spell = |word| {
             let mut ids = self.ids(&format!(" {word}"), false)?;
             ids.truncate(if self.is_blank(&ids) { 0 } else { WORD_PIECES });
-            Ok(ids)
+            Ok::<_, Error>(ids)
         };
         let pieces: Vec<_> = corpus.vocabulary().words().map(spell).collect::<Result<_, _>>()?;
         let pieces_of = |passage: &[u32]| {
@@ -47,8 +47,8 @@ impl Encoder {
                 [start].into_iter().chain(passage.iter().map(|&(_, id)| id)).chain([end]).collect()
             };
             let states = to_vec(self.encode(&Vec::from_iter(batch.iter().map(framed)))?);
-            run.progress.advance(batch.iter().map(Vec::len).sum());
-            Ok(states)
+            run.advance(batch.iter().map(Vec::len).sum())?;
+            Ok::<_, Error>(states)
         };
         let dim = self.config.hidden_size;
         let mut means = vec![(vec![0.0; dim], 0.0); pieces.len()];

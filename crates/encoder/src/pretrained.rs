@@ -61,7 +61,7 @@ impl Encoder {
                 files.read("model.safetensors", |path| read_weights(path, &config, device))?;
             Ok(Self { model, config, name: name.into(), tokenizer, device: device.clone() })
         };
-        load().map_err(|problem| Error { name: name.into(), problem })
+        load().map_err(|problem| Error::Unusable { name: name.into(), problem })
     }
 
     /// A text's token ids, with or without the special ones around it.
@@ -99,7 +99,7 @@ impl Encoder {
     }
 
     pub(crate) fn error(&self, problem: impl Display) -> Error {
-        Error { name: self.name.clone(), problem: problem.to_string() }
+        Error::Unusable { name: self.name.clone(), problem: problem.to_string() }
     }
 }
 

@@ -24,7 +24,8 @@ const WEIGHT_DECAY: f32 = 0.1;
 /// The macro-F1 of a logistic regression on each fold, when it is trained on the others.
 ///
 /// `features` `[N, m]` are centred and scaled to length 1. The folds are stratified, and depend only
-/// on the `labels` and the seed. `None` with under two classes, or under two documents to a fold.
+/// on the `labels` and the seed. `None` with under two classes, or under two documents to a fold,
+/// and once the run is cancelled.
 pub fn cross_validate(features: Tensor<2>, labels: &[&str], run: &Run) -> Option<Vec<f64>> {
     let classes = Vec::from_iter(BTreeSet::from_iter(labels.iter().copied()));
     if classes.len() < 2 || labels.len() < 2 * FOLDS {
@@ -39,6 +40,7 @@ pub fn cross_validate(features: Tensor<2>, labels: &[&str], run: &Run) -> Option
     let targets = matrix(one_hot.collect(), [labels.len(), classes.len()], &features.device());
 
     let score = |fold: usize| {
+        run.cancel.check().ok()?;
         let part = |tested: bool| {
             Vec::from_iter(
                 (0..)
@@ -56,9 +58,12 @@ pub fn cross_validate(features: Tensor<2>, labels: &[&str], run: &Run) -> Option
         let scores = to_vec(layer.forward(select_rows(features.clone(), &test)));
         let predicted = scores.chunks(classes.len()).map(|scores| classes[likeliest(scores)]);
         run.progress.advance(1);
-        Scores::of(test.iter().map(|&document| labels[document as usize]).zip(predicted)).macro_f1
+        Some(
+            Scores::of(test.iter().map(|&document| labels[document as usize]).zip(predicted))
+                .macro_f1,
+        )
     };
-    Some((0..FOLDS).into_par_iter().map(score).collect())
+    (0..FOLDS).into_par_iter().map(score).collect()
 }
 
 fn regression(features: Tensor<2>, targets: Tensor<2>) -> Linear {

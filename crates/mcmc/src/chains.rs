@@ -1,14 +1,9 @@
 use burn::tensor::{Device, Tensor, TensorData};
-use rand::RngExt;
 use serde::{Deserialize, Serialize};
 use topicspace_ops::to_vec;
 use topicspace_run::Random;
 
-use crate::state::column;
-use crate::{Draws, Kernel, LogDensity, Move, NoGradient, State, StepSize, Tally};
-
-/// A proposal that loses this much log density, or is not a number, has diverged.
-const DIVERGENCE: f32 = 1000.0;
+use crate::{Draws, Kernel, LogDensity, Move, NoGradient, State, StepSize, Tally, Transition};
 
 /// A batch of independent chains, one to a row. They adapt until [`end_warm_up`](Self::end_warm_up).
 pub struct Chains {
@@ -18,7 +13,6 @@ pub struct Chains {
     step_sizes: Vec<StepSize>,
     streams: Vec<Random>,
     tallies: Vec<Tally>,
-    moves: usize,
 }
 
 /// All of some [`Chains`] but their kernel.
@@ -29,25 +23,24 @@ pub struct SavedChains {
     step_sizes: Vec<StepSize>,
     streams: Vec<Random>,
     tallies: Vec<Tally>,
-    moves: usize,
 }
 
 impl SavedChains {
-    /// The chains again, with the kernel that suits their scale.
+    /// The chains' scale, which may decide their kernel.
+    pub fn scale(&self, device: &Device) -> Tensor<2> {
+        Tensor::from_data(self.scale.clone(), device)
+    }
+
+    /// The chains again.
     pub fn restore(
         self,
-        kernel: impl FnOnce(&Tensor<2>) -> Box<dyn Kernel>,
+        kernel: Box<dyn Kernel>,
         target: &dyn LogDensity,
         device: &Device,
     ) -> Chains {
-        let Self { position, scale, step_sizes, streams, tallies, moves } = self;
+        let Self { position, scale, step_sizes, streams, tallies } = self;
         let [position, scale] = [position, scale].map(|data| Tensor::from_data(data, device));
-        Chains {
-            step_sizes,
-            tallies,
-            moves,
-            ..Chains::new(kernel(&scale), target, position, scale, streams)
-        }
+        Chains { step_sizes, tallies, ..Chains::new(kernel, target, position, scale, streams) }
     }
 }
 
@@ -63,10 +56,11 @@ impl Chains {
         scale: Tensor<2>,
         streams: Vec<Random>,
     ) -> Result<Self, NoGradient> {
-        if kernel.needs_gradient() {
-            State::try_with_gradient_at(target, start.clone())?;
-        }
-        Ok(Self::new(kernel, target, start, scale, streams))
+        let state = match kernel.needs_gradient() {
+            true => State::try_with_gradient_at(target, start)?,
+            false => kernel.state(target, start),
+        };
+        Ok(Self::at(state, kernel, scale, streams))
     }
 
     /// The same, for a target that is known to suit the kernel.
@@ -80,47 +74,41 @@ impl Chains {
         scale: Tensor<2>,
         streams: Vec<Random>,
     ) -> Self {
-        let [rows, dim] = start.dims();
+        Self::at(kernel.state(target, start), kernel, scale, streams)
+    }
+
+    fn at(state: State, kernel: Box<dyn Kernel>, scale: Tensor<2>, streams: Vec<Random>) -> Self {
+        let [rows, dim] = state.position.dims();
         assert_eq!(
             (scale.dims(), streams.len()),
             ([rows, dim], rows),
             "one scale and stream a row"
         );
         Self {
-            state: kernel.state(target, start),
+            state,
             step_sizes: vec![kernel.step_size(dim); rows],
             kernel,
             scale,
             streams,
             tallies: vec![Tally::default(); rows],
-            moves: 0,
         }
     }
 
-    /// Proposes a move for every chain, and accepts or rejects each on its own.
+    /// Moves every chain once.
     pub fn step(&mut self, target: &dyn LogDensity) {
-        let Self { scale, step_sizes, streams, .. } = self;
-        let how = Move { number: self.moves, scale, step_sizes, streams };
-        let proposal = self.kernel.propose(target, &self.state, how);
-        let energies = proposal.energies.map(|energies| energies.map(to_vec));
-        let mut accepted = Vec::with_capacity(streams.len());
-        for (row, log_ratio) in to_vec(proposal.log_ratio).into_iter().enumerate() {
-            let diverged = !log_ratio.is_finite() || log_ratio < -DIVERGENCE;
-            let acceptance = if diverged { 0.0 } else { log_ratio.exp().min(1.0) };
-            accepted.push(streams[row].random::<f32>() < acceptance);
-            step_sizes[row].observe(acceptance);
-            self.tallies[row].add(accepted[row], diverged, proposal.evaluations);
-            if let Some([before, after]) = &energies {
-                self.tallies[row].add_energy(f64::from(if accepted[row] {
-                    after[row]
-                } else {
-                    before[row]
-                }));
-            }
+        let how =
+            Move { scale: &self.scale, step_sizes: &self.step_sizes, streams: &mut self.streams };
+        let Transition { state, reports } = self.kernel.transition(target, &self.state, how);
+        for (row, report) in reports.iter().enumerate() {
+            self.step_sizes[row].observe(report.probability);
+            self.tallies[row].add(report);
         }
-        let accepted = column(accepted.into_iter().map(f32::from), scale).greater_elem(0.5);
-        self.state = self.state.clone().take_rows(accepted, proposal.state);
-        self.moves += 1;
+        self.state = state;
+    }
+
+    /// Makes warm-up aim for this acceptance rate, in place of the kernel's own.
+    pub fn aim_for(&mut self, target_acceptance: f32) {
+        self.step_sizes.iter_mut().for_each(|size| size.aim_for(target_acceptance));
     }
 
     /// Keeps `count` draws, each after `thin` moves, as chains on one and the same target.
@@ -167,7 +155,6 @@ impl Chains {
             step_sizes: self.step_sizes.clone(),
             streams: self.streams.clone(),
             tallies: self.tallies.clone(),
-            moves: self.moves,
         }
     }
 

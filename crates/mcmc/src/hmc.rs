@@ -1,4 +1,3 @@
-use burn::tensor::Tensor;
 use rand::RngExt;
 use topicspace_run::Random;
 
@@ -6,7 +5,7 @@ use crate::state::column;
 use crate::{Kernel, LogDensity, Move, Proposal, State, StepSize, normal_rows};
 
 /// Each path's length varies at random by up to this share.
-const JITTER: f32 = 0.2;
+pub(crate) const JITTER: f32 = 0.2;
 
 /// Hamiltonian Monte Carlo, with paths of varying length.
 ///
@@ -37,10 +36,6 @@ impl Hmc {
 }
 
 impl Kernel for Hmc {
-    fn state(&self, target: &dyn LogDensity, position: Tensor<2>) -> State {
-        State::with_gradient_at(target, position)
-    }
-
     fn needs_gradient(&self) -> bool {
         true
     }
@@ -65,10 +60,11 @@ impl Kernel for Hmc {
         let mut momentum = initial.clone();
         for step in 0..evaluations {
             // A chain whose path has ended stands still.
-            let sizes = || paths.iter().map(|&(count, size)| if step < count { size } else { 0.0 });
+            let sizes = paths.iter().map(|&(count, size)| if step < count { size } else { 0.0 });
+            let (kicks, drifts): (Vec<_>, Vec<_>) = sizes.map(kick_and_drift).unzip();
             // Momentum is in units of the mass's root, so the scale enters both kicks and drifts.
-            let kick = column(sizes().map(|h| (h / 2.0).tan()), how.scale) * how.scale.clone();
-            let drift = column(sizes().map(f32::sin), how.scale) * how.scale.clone();
+            let kick = column(kicks.into_iter(), how.scale) * how.scale.clone();
+            let drift = column(drifts.into_iter(), how.scale) * how.scale.clone();
             momentum = momentum + state.gradient(target) * kick.clone();
             state = self.state(target, state.position + momentum.clone() * drift);
             momentum = momentum + state.gradient(target) * kick;
@@ -81,4 +77,9 @@ impl Kernel for Hmc {
         let energies = Some([before - from.log_density.clone(), after - state.log_density.clone()]);
         Proposal { state, log_ratio, evaluations, energies }
     }
+}
+
+/// How far a leapfrog step of this size moves the momentum, twice, and the position.
+pub(crate) fn kick_and_drift(step_size: f32) -> (f32, f32) {
+    ((step_size / 2.0).tan(), step_size.sin())
 }

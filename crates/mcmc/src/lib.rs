@@ -1,4 +1,4 @@
-//! Hamiltonian Monte Carlo and random-walk Metropolis, batched over independent chains.
+//! Hamiltonian Monte Carlo, NUTS and random-walk Metropolis, batched over independent chains.
 //!
 //! Each row of a tensor is one chain, with its own target, step size, random stream and accept
 //! decision. The target is any [`LogDensity`] made of tensor operations; HMC takes its gradient
@@ -33,6 +33,7 @@ mod hmc;
 mod kernel;
 mod mode;
 mod moments;
+mod nuts;
 mod positive_walk;
 mod random_walk;
 mod state;
@@ -43,9 +44,10 @@ pub use chains::{Chains, SavedChains};
 pub use diagnostics::{Diagnosis, Diagnostics, Mixing};
 pub use draws::Draws;
 pub use hmc::Hmc;
-pub use kernel::{Kernel, Move, Proposal, normal_rows};
+pub use kernel::{Kernel, Move, MoveReport, Proposal, Transition, normal_rows};
 pub use mode::find_mode;
 pub use moments::{Moments, SavedMoments};
+pub use nuts::Nuts;
 pub use positive_walk::PositiveWalk;
 pub use random_walk::RandomWalk;
 pub use state::{LogDensity, NoGradient, State};

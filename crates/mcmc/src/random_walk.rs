@@ -1,5 +1,3 @@
-use burn::tensor::Tensor;
-
 use crate::state::column;
 use crate::{Kernel, LogDensity, Move, Proposal, State, StepSize, normal_rows};
 
@@ -11,10 +9,6 @@ pub struct RandomWalk {
 }
 
 impl Kernel for RandomWalk {
-    fn state(&self, target: &dyn LogDensity, position: Tensor<2>) -> State {
-        State::at(target, position)
-    }
-
     fn step_size(&self, dim: usize) -> StepSize {
         // The optimum for a normal target in many dimensions.
         let tuned = || StepSize::adaptive(2.38 / (dim as f32).sqrt(), f32::MAX, 0.234);

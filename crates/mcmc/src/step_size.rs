@@ -35,6 +35,12 @@ impl StepSize {
         self.value
     }
 
+    pub(crate) fn aim_for(&mut self, target_acceptance: f32) {
+        if let Some(search) = &mut self.search {
+            search.target_acceptance = target_acceptance;
+        }
+    }
+
     /// Learns from the acceptance probability of one move.
     pub fn observe(&mut self, acceptance: f32) {
         let Some(search) = &mut self.search else { return };

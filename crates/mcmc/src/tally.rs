@@ -2,17 +2,20 @@ use std::iter::Sum;
 
 use serde::{Deserialize, Serialize};
 
+use crate::MoveReport;
+
 /// What became of some proposals.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tally {
     /// How many were made.
     pub proposed: u64,
-    /// How many were accepted.
+    /// How many moved their chain.
     pub accepted: u64,
     /// How many overflowed or fell far off the target. They count as rejected.
     pub divergent: u64,
     /// The evaluations of the target that they took, with or without its gradient.
     pub evaluations: u64,
+    acceptance_sum: f64,
     energy: Energy,
 }
 
@@ -28,9 +31,9 @@ struct Energy {
 }
 
 impl Tally {
-    /// The share that was accepted.
+    /// The share that was accepted. Under NUTS it is the mean probability along the paths.
     pub fn acceptance(&self) -> f64 {
-        self.accepted as f64 / self.proposed.max(1) as f64
+        self.acceptance_sum / self.proposed.max(1) as f64
     }
 
     /// The energy Bayesian fraction of missing information of one HMC chain (Betancourt, 2016).
@@ -55,11 +58,13 @@ impl Tally {
         sums.last = energy;
     }
 
-    pub(crate) fn add(&mut self, accepted: bool, diverged: bool, evaluations: usize) {
+    pub(crate) fn add(&mut self, report: &MoveReport) {
         self.proposed += 1;
-        self.accepted += u64::from(accepted);
-        self.divergent += u64::from(diverged);
-        self.evaluations += evaluations as u64;
+        self.accepted += u64::from(report.moved);
+        self.acceptance_sum += f64::from(report.accepted);
+        self.divergent += u64::from(report.diverged);
+        self.evaluations += report.evaluations as u64;
+        report.energy.into_iter().for_each(|energy| self.add_energy(energy));
     }
 }
 
@@ -71,6 +76,7 @@ impl<'a> Sum<&'a Tally> for Tally {
             accepted: sum.accepted + tally.accepted,
             divergent: sum.divergent + tally.divergent,
             evaluations: sum.evaluations + tally.evaluations,
+            acceptance_sum: sum.acceptance_sum + tally.acceptance_sum,
             ..sum
         })
     }

@@ -2,7 +2,7 @@
 
 use burn::tensor::{Device, Tensor};
 use topicspace_mcmc::{
-    Chains, Hmc, Kernel, LogDensity, Moments, NoGradient, RandomWalk, State, find_mode,
+    Chains, Hmc, Kernel, LogDensity, Moments, NoGradient, Nuts, RandomWalk, State, Tally, find_mode,
 };
 use topicspace_ops::{matrix, to_vec};
 use topicspace_run::stream;
@@ -61,7 +61,7 @@ fn assert_moments(moments: &Moments, mean: [f32; 2], sd: [f32; 2]) {
 }
 
 fn acceptance(chains: &Chains) -> f64 {
-    chains.tallies().iter().sum::<topicspace_mcmc::Tally>().acceptance()
+    chains.tallies().iter().sum::<Tally>().acceptance()
 }
 
 #[test]
@@ -69,6 +69,41 @@ fn hmc_recovers_a_correlated_normal() {
     let mut chains = chains(Box::new(Hmc::for_dim(2)), &normal, [1.0, 2.0]);
     run(&mut chains, &normal, 2000).iter().for_each(|moments| assert_moments(moments, MEAN, SD));
     assert!((acceptance(&chains) - 0.7).abs() < 0.05, "{}", acceptance(&chains));
+}
+
+#[test]
+fn nuts_recovers_a_correlated_normal_and_a_skewed_target_under_poor_scales() {
+    let mut correlated = chains(Box::<Nuts>::default(), &normal, [1.5, 0.5]);
+    assert_moments(&run(&mut correlated, &normal, 1000)[0], MEAN, SD);
+    assert!((acceptance(&correlated) - 0.8).abs() < 0.05, "{}", acceptance(&correlated));
+
+    let mut skewed = chains(Box::<Nuts>::default(), &log_gamma, [0.1, 1.0]);
+    assert_moments(&run(&mut skewed, &log_gamma, 1000)[0], [0.922_784; 2], [0.628_438; 2]);
+}
+
+#[test]
+fn a_nuts_path_goes_on_until_it_turns_or_reaches_its_depth() {
+    let steps_for_a_move = |max_depth, scale: f32| {
+        let kernel = Box::new(Nuts { max_depth, ..Nuts::default() });
+        let mut chains = chains(kernel, &log_gamma, [scale; 2]);
+        (0..20).for_each(|_| chains.step(&log_gamma));
+        let tally: Tally = chains.tallies().iter().sum();
+        tally.evaluations as f64 / tally.proposed as f64
+    };
+    assert!(steps_for_a_move(10, 0.6) < 6.0 && steps_for_a_move(10, 0.03) > 40.0);
+    assert!((6.5..=7.0).contains(&steps_for_a_move(3, 0.003)));
+}
+
+#[test]
+fn warm_up_reaches_the_acceptance_that_is_asked_for() {
+    let kernels: [Box<dyn Kernel>; 3] =
+        [Box::new(Hmc::for_dim(2)), Box::<Nuts>::default(), Box::<RandomWalk>::default()];
+    for (kernel, rate) in kernels.into_iter().zip([0.9, 0.95, 0.5]) {
+        let mut chains = chains(kernel, &normal, [1.0, 2.0]);
+        chains.aim_for(rate);
+        run(&mut chains, &normal, 100);
+        assert!((acceptance(&chains) - f64::from(rate)).abs() < 0.03, "{}", acceptance(&chains));
+    }
 }
 
 #[test]
@@ -135,8 +170,11 @@ fn an_overflow_is_rejected_and_leaves_the_other_chains_alone() {
     steepness[0] = 1e6;
     let steepness = matrix(steepness, [CHAINS, 1], &Device::flex());
     let overflowing = |x: Tensor<2>| log_gamma(x * steepness.clone());
-    let kernels: [fn() -> Box<dyn Kernel>; 2] =
-        [|| Box::new(Hmc::for_dim(2)), || Box::new(RandomWalk::default())];
+    let kernels: [fn() -> Box<dyn Kernel>; 3] = [
+        || Box::new(Hmc::for_dim(2)),
+        || Box::<Nuts>::default(),
+        || Box::new(RandomWalk::default()),
+    ];
     for kernel in kernels {
         let [troubled, healthy] = [&overflowing as &dyn LogDensity, &log_gamma].map(|target| {
             let mut chains = chains(kernel(), target, [0.6; 2]);

@@ -23,10 +23,12 @@ pub enum BackendError {
     #[error("{0:?} is not a backend; choose cpu, ndarray or wgpu")]
     Unknown(String),
 
-    #[error("the {0} backend is not built in; rebuild with `--features {0}`, or use --backend cpu")]
+    #[error(
+        "the {0} backend is not built in; rebuild with `--features {0}`, or use `backend = \"cpu\"`"
+    )]
     NotBuiltIn(Backend),
 
-    #[error("the wgpu backend found no GPU ({0}); install its driver, or use --backend cpu")]
+    #[error("the wgpu backend found no GPU ({0}); install its driver, or use `backend = \"cpu\"`")]
     NoAdapter(String),
 }
 
@@ -34,7 +36,7 @@ impl Backend {
     /// Every backend, built in or not.
     pub const ALL: [Self; 3] = [Self::Cpu, Self::Ndarray, Self::Wgpu];
 
-    /// The name that `--backend` takes.
+    /// The name from which it is parsed.
     pub fn name(self) -> &'static str {
         match self {
             Self::Cpu => "cpu",
@@ -47,6 +49,11 @@ impl Backend {
     pub fn built_in() -> impl Iterator<Item = Self> {
         let built = [true, cfg!(feature = "ndarray"), cfg!(feature = "wgpu")];
         Self::ALL.into_iter().zip(built).filter_map(|(backend, built)| built.then_some(backend))
+    }
+
+    /// The backend whose default device this is.
+    pub fn of(device: &Device) -> Option<Self> {
+        Self::built_in().find(|backend| backend.device().is_ok_and(|own| own == *device))
     }
 
     /// Opens the backend's default device.

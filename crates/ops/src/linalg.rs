@@ -7,7 +7,7 @@ use crate::{Sparse, matrix, to_vec};
 
 /// The eigenvalues of a symmetric matrix in falling order, and its eigenvectors as columns.
 /// Each eigenvector's largest entry is positive, so that backends agree on signs.
-pub fn symmetric_eigen(symmetric: Tensor<2>) -> (Vec<f32>, Tensor<2>) {
+fn symmetric_eigen(symmetric: Tensor<2>) -> (Vec<f32>, Tensor<2>) {
     let size = symmetric.dims()[0];
     let device = symmetric.device();
     let entries = to_vec(symmetric).into_iter().map(f64::from);
@@ -41,6 +41,11 @@ impl PrincipalAxes {
         let scaled = (points - mean.clone()) * weights.sqrt();
         let (variances, axes) = symmetric_eigen(scaled.clone().transpose().matmul(scaled));
         Self { mean, axes, variances: variances.into_iter().map(|v| v.max(0.0)).collect() }
+    }
+
+    /// The standard deviation along each axis, and its inverse. Both are 0 for a flat axis.
+    pub fn sds_and_inverses(&self) -> (Vec<f32>, Vec<f32>) {
+        roots_and_inverses(&self.variances)
     }
 }
 
@@ -133,7 +138,7 @@ impl TruncatedSvd {
 }
 
 /// The roots of falling eigenvalues, and their inverses. Both are 0 for those lost in rounding.
-pub fn roots_and_inverses(eigenvalues: &[f32]) -> (Vec<f32>, Vec<f32>) {
+fn roots_and_inverses(eigenvalues: &[f32]) -> (Vec<f32>, Vec<f32>) {
     let floor = (eigenvalues[0] * 1e-6).max(1e-12);
     let of =
         |&value: &f32| if value > floor { (value.sqrt(), value.powf(-0.5)) } else { (0.0, 0.0) };

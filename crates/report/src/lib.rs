@@ -8,11 +8,12 @@ use serde::Serialize;
 
 pub use minijinja::Error;
 
-const TEMPLATES: [(&str, &str); 9] = [
+const TEMPLATES: [(&str, &str); 10] = [
     ("page.html", include_str!("../templates/page.html")),
     ("page.css", include_str!("../templates/page.css")),
     ("page.js", include_str!("../templates/page.js")),
     ("compare.html", include_str!("../templates/compare.html")),
+    ("compare.css", include_str!("../templates/compare.css")),
     ("compare.js", include_str!("../templates/compare.js")),
     ("model.html", include_str!("../templates/model.html")),
     ("model.css", include_str!("../templates/model.css")),

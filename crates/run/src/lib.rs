@@ -1,11 +1,14 @@
-//! What every stage of topicspace shares: a device, seeded randomness, progress and setting checks.
+//! What every stage of topicspace shares: a device, seeded randomness, progress, cancelling and
+//! setting checks.
 
+mod cancel;
 mod random;
 mod setting;
 mod snapshot;
 
 use burn::tensor::Device;
 
+pub use cancel::{Cancel, Cancelled};
 pub use random::{Random, standard_normal, stream};
 pub use setting::{InvalidSetting, check};
 pub use snapshot::Snapshots;
@@ -24,12 +27,20 @@ pub struct Run<'a> {
     pub progress: &'a dyn Progress,
     /// Where the stages save their state.
     pub snapshots: &'a dyn Snapshots,
+    /// Stops the run.
+    pub cancel: Cancel,
 }
 
 impl<'a> Run<'a> {
     /// A run with seed 0 that reports no progress.
     pub fn on(device: Device) -> Self {
-        Self { device: device.without_autodiff(), seed: 0, progress: &(), snapshots: &() }
+        Self {
+            device: device.without_autodiff(),
+            seed: 0,
+            progress: &(),
+            snapshots: &(),
+            cancel: Cancel::default(),
+        }
     }
 
     /// The same run with another seed.
@@ -40,6 +51,22 @@ impl<'a> Run<'a> {
     /// The same run, reporting to `progress`.
     pub fn with_progress(self, progress: &'a dyn Progress) -> Self {
         Self { progress, ..self }
+    }
+
+    /// The same run, which `cancel` stops.
+    pub fn with_cancel(self, cancel: Cancel) -> Self {
+        Self { cancel, ..self }
+    }
+
+    /// The same run without progress or snapshots, for work on the side.
+    pub fn silent(&self) -> Run<'static> {
+        Run::on(self.device.clone()).with_seed(self.seed).with_cancel(self.cancel.clone())
+    }
+
+    /// Reports this many steps as done, and fails if the run is to stop.
+    pub fn advance(&self, steps: usize) -> Result<(), Cancelled> {
+        self.progress.advance(steps);
+        self.cancel.check()
     }
 
     /// The random [`stream`] of this name under the run's seed.

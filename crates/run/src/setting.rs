@@ -3,9 +3,9 @@ use std::ops::RangeInclusive;
 
 /// A setting whose value cannot work.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{name} {problem}")]
+#[error("`{name}` {problem}")]
 pub struct InvalidSetting {
-    /// The setting's key, and its flag if it has one.
+    /// The setting's key.
     pub name: &'static str,
     /// What is wrong with it.
     pub problem: String,

@@ -9,10 +9,21 @@ mod topics;
 mod weighting;
 mod words;
 
-pub use mutual::{Learned, fit_topics, learn_together, svd_vectors};
+pub use mutual::{Learned, describe_topics, fit_topics, learn_together, svd_vectors};
 pub use topics::{FittedTopics, Round, ShareFinder, Topic, TopicLearner, TopicSettings, Topics};
 pub use weighting::TfIdf;
 pub use words::{
     Autoencoder, AutoencoderConfig, AutoencoderSettings, Decoder, DecoderKind, Guidance, Guide,
     Input, InputKind, Losses, Start, spelling_rows,
 };
+
+/// Why nothing was learned.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum Error {
+    #[error(transparent)]
+    Setting(#[from] topicspace_run::InvalidSetting),
+
+    #[error(transparent)]
+    Cancelled(#[from] topicspace_run::Cancelled),
+}

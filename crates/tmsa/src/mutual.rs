@@ -2,12 +2,12 @@
 
 use burn::tensor::Tensor;
 use topicspace_corpus::{Corpus, Counts};
-use topicspace_run::{InvalidSetting, Run};
+use topicspace_run::{Cancelled, Run};
 
 use crate::words::{Trainer, svd_start};
 use crate::{
-    Autoencoder, AutoencoderConfig, AutoencoderSettings, FittedTopics, Guide, Input, Round,
-    TopicLearner, TopicSettings,
+    Autoencoder, AutoencoderConfig, AutoencoderSettings, Error, FittedTopics, Guide, Input, Round,
+    TopicLearner, TopicSettings, Topics,
 };
 
 /// What the two halves have learned.
@@ -30,14 +30,15 @@ pub fn learn_together(
     settings: &AutoencoderSettings,
     topic_settings: &TopicSettings,
     run: &Run,
-) -> Result<Learned, InvalidSetting> {
+) -> Result<Learned, Error> {
     let input = read_input(corpus, counts, settings, run)?;
     let mut trainer = Trainer::new(&input, dim, settings, run);
+    run.cancel.check()?;
     let mut word_vectors = trainer.model().word_vectors(&input);
     let mut learner = (topic_settings.count != Some(0))
         .then(|| TopicLearner::new(word_vectors.clone(), counts, topic_settings, run))
         .transpose()?;
-    run.progress.advance(1);
+    run.advance(1)?;
 
     run.progress.begin("Training the autoencoder", settings.epochs * settings.steps);
     let mut rounds = 0;
@@ -49,7 +50,7 @@ pub fn learn_together(
             Guide::new(settings.guidance, learner.model(), learner.expected_counts(), &input)
         });
         let losses;
-        (trainer, losses) = trainer.epoch(guide.as_ref(), run);
+        (trainer, losses) = trainer.epoch(guide.as_ref(), run)?;
         rounds += 1;
         tracing::debug!(
             "round {rounds}: reconstruction, weight decay, sparsity and guidance {losses:.5?}"
@@ -65,7 +66,8 @@ pub fn learn_together(
     }
     let autoencoder = trainer.model();
     drop(trainer);
-    let topics = learner.map(|learner| settle(learner, rounds, settled, topic_settings, run));
+    let topics =
+        learner.map(|learner| settle(learner, rounds, settled, topic_settings, run)).transpose()?;
     Ok(Learned { word_vectors, autoencoder, topics })
 }
 
@@ -75,11 +77,23 @@ pub fn fit_topics(
     counts: &Counts,
     settings: &TopicSettings,
     run: &Run,
-) -> Result<FittedTopics, InvalidSetting> {
+) -> Result<FittedTopics, Error> {
     run.progress.begin("Starting the topics", 1);
     let learner = TopicLearner::new(word_vectors, counts, settings, run)?;
-    run.progress.advance(1);
-    Ok(settle(learner, 0, false, settings, run))
+    run.advance(1)?;
+    Ok(settle(learner, 0, false, settings, run)?)
+}
+
+/// Finds the documents' shares of given topics, and describes each. They keep their order.
+pub fn describe_topics(
+    topics: Topics,
+    counts: &Counts,
+    settings: &TopicSettings,
+    run: &Run,
+) -> Result<FittedTopics, Error> {
+    settings.validate()?;
+    run.cancel.check()?;
+    Ok(TopicLearner::of(topics, counts, settings, run).describe())
 }
 
 /// The word vectors `[V, d]` of the autoencoder's start from an SVD, with no training.
@@ -89,11 +103,11 @@ pub fn svd_vectors(
     dim: usize,
     settings: &AutoencoderSettings,
     run: &Run,
-) -> Result<Tensor<2>, InvalidSetting> {
+) -> Result<Tensor<2>, Error> {
     let input = read_input(corpus, counts, settings, run)?;
     let config = AutoencoderConfig::new(dim, settings.sparsity, settings.decoder);
     let vectors = svd_start(&input, &config, run).word_vectors(&input);
-    run.progress.advance(1);
+    run.advance(1)?;
     Ok(vectors)
 }
 
@@ -103,11 +117,11 @@ fn read_input(
     counts: &Counts,
     settings: &AutoencoderSettings,
     run: &Run,
-) -> Result<Input, InvalidSetting> {
+) -> Result<Input, Error> {
     settings.validate()?;
     run.progress.begin("Starting the word vectors", 2);
     let input = Input::new(corpus, counts, settings, run);
-    run.progress.advance(1);
+    run.advance(1)?;
     Ok(input)
 }
 
@@ -118,17 +132,17 @@ fn settle(
     mut settled: bool,
     settings: &TopicSettings,
     run: &Run,
-) -> FittedTopics {
+) -> Result<FittedTopics, Cancelled> {
     let left = settings.rounds.saturating_sub(done);
     run.progress.begin("Learning the topics", left + 1);
     while !settled && done < settings.rounds {
         done += 1;
         settled = topic_round(&mut learner, done, settings, run);
-        run.progress.advance(1);
+        run.advance(1)?;
     }
     let topics = learner.finish();
-    run.progress.advance(settings.rounds.saturating_sub(done) + 1);
-    topics
+    run.advance(settings.rounds.saturating_sub(done) + 1)?;
+    Ok(topics)
 }
 
 /// Makes round number `number` of the topic half, and says whether the topics have settled.

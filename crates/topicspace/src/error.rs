@@ -3,7 +3,8 @@ use std::path::{Path, PathBuf};
 /// A result whose error is topicspace's.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// What went wrong. Each message names the file or the setting at fault.
+/// What went wrong. Each message names the file or the setting at fault. A setting stands between
+/// backticks, as `key` or `key = value`, so that a front end can put its own name in its place.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message documents its variant")]
@@ -18,10 +19,22 @@ pub enum Error {
     Backend(#[from] topicspace_ops::BackendError),
 
     #[error(transparent)]
-    Cbow(#[from] topicspace_cbow::Error),
+    Cbow(topicspace_cbow::Error),
 
     #[error(transparent)]
-    Encoder(#[from] topicspace_encoder::Error),
+    Encoder(topicspace_encoder::Error),
+
+    #[error(transparent)]
+    Classifier(topicspace_classify::Error),
+
+    #[error(transparent)]
+    NoGradient(#[from] topicspace_mcmc::NoGradient),
+
+    #[error("the run was cancelled")]
+    Cancelled,
+
+    #[error("the {module} does not fit this model: {problem}")]
+    OtherModule { module: &'static str, problem: String },
 
     #[error(
         "the pre-trained vectors cover only {percent:.1}% of the tokens; check their language and letter case"
@@ -29,7 +42,7 @@ pub enum Error {
     Uncovered { percent: f64 },
 
     #[error(
-        "{} is of a fit with another {changed}; undo that change, or leave out --resume to start anew",
+        "{} is of a fit with another {changed}; undo that change, or leave out `must_match` to start anew",
         path.display()
     )]
     OtherFit { path: PathBuf, changed: String },
@@ -70,7 +83,7 @@ pub enum Error {
 
     #[error(
         "a table of {rows} by {columns} numbers is past this GPU's limit of {most} in one buffer; \
-         lower --dim or --topics, fit a sample, or use --backend cpu"
+         lower `dim` or `topics.count`, fit a sample, or use `backend = \"cpu\"`"
     )]
     PastDevice { rows: usize, columns: usize, most: usize },
 
@@ -87,19 +100,14 @@ pub enum Error {
     NoKnownWord(String),
 
     #[error(
-        "no token of a known word is held out; give text in the model's vocabulary, or a larger --holdout"
+        "no token of a known word is held out; give text in the model's vocabulary, or a larger `holdout`"
     )]
     NothingHeldOut,
 
     #[error(
-        "the held-out text is the text that the model was fitted on; fit with --holdout instead"
+        "the held-out text is the text that the model was fitted on; fit with `holdout` instead"
     )]
     NotHeldOut,
-
-    #[error(
-        "a classifier needs 2 to {most} different values of `label` among the documents whose `split` is train or absent, and there are {found}"
-    )]
-    Classes { found: usize, most: usize },
 
     #[error("cannot make the page: {0}")]
     Page(topicspace_report::Error),
@@ -115,5 +123,60 @@ impl Error {
 
     pub(crate) fn writing(path: &Path) -> impl Fn(std::io::Error) -> Self {
         |cause| Self::Write { path: path.into(), cause }
+    }
+}
+
+impl From<topicspace_run::Cancelled> for Error {
+    fn from(_: topicspace_run::Cancelled) -> Self {
+        Self::Cancelled
+    }
+}
+
+// A cause that any stage can have is one variant here, whichever stage met it.
+
+impl From<topicspace_cbow::Error> for Error {
+    fn from(error: topicspace_cbow::Error) -> Self {
+        match error {
+            topicspace_cbow::Error::Cancelled(_) => Self::Cancelled,
+            other => Self::Cbow(other),
+        }
+    }
+}
+
+impl From<topicspace_classify::Error> for Error {
+    fn from(error: topicspace_classify::Error) -> Self {
+        match error {
+            topicspace_classify::Error::Corpus(error) => Self::Corpus(error),
+            topicspace_classify::Error::Cancelled(_) => Self::Cancelled,
+            other => Self::Classifier(other),
+        }
+    }
+}
+
+impl From<topicspace_cstm::Error> for Error {
+    fn from(error: topicspace_cstm::Error) -> Self {
+        match error {
+            topicspace_cstm::Error::Setting(error) => Self::Setting(error),
+            topicspace_cstm::Error::NoGradient(error) => Self::NoGradient(error),
+            topicspace_cstm::Error::Cancelled(_) => Self::Cancelled,
+        }
+    }
+}
+
+impl From<topicspace_encoder::Error> for Error {
+    fn from(error: topicspace_encoder::Error) -> Self {
+        match error {
+            topicspace_encoder::Error::Cancelled(_) => Self::Cancelled,
+            other => Self::Encoder(other),
+        }
+    }
+}
+
+impl From<topicspace_tmsa::Error> for Error {
+    fn from(error: topicspace_tmsa::Error) -> Self {
+        match error {
+            topicspace_tmsa::Error::Setting(error) => Self::Setting(error),
+            topicspace_tmsa::Error::Cancelled(_) => Self::Cancelled,
+        }
     }
 }

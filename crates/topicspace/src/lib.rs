@@ -19,34 +19,40 @@
 //!
 //! [`corpus::read`] streams documents from files, and [`Backend`] opens another device for a
 //! [`Run`]. The stages are crates of their own, re-exported here as modules.
+//!
+//! | To | See |
+//! | --- | --- |
+//! | Fit plain strings | [`Document::from_texts`] |
+//! | Ask about words, topics or documents | The sections of [`Model`] |
+//! | Hear what went wrong in a fit | [`Model::warnings`] |
+//! | Stop a run | [`Cancel`] |
+//! | Sample with a kernel or a density of your own | [`cstm::SamplerSettings::with_kernel`], [`cstm::DocumentModel`] |
+//! | Put a fine-tuned module back | [`Model::with_autoencoder`] and its like |
 
-mod advice;
-mod checkpoint;
-mod classify;
-mod compare;
+mod classifier;
 mod curves;
 pub mod demo;
+mod documents;
 mod error;
-mod evaluate;
 mod export;
-mod features;
 mod file;
 mod fit;
-mod infer;
-mod keywords;
-mod lookup;
 mod matrix;
 mod model;
-mod modules;
+mod nearest;
 mod output;
+mod query;
 mod report;
+mod sampling;
 mod settings;
-mod similar;
-mod space;
 mod topics;
+mod training;
+mod warning;
+mod words;
 
 pub use burn;
 pub use topicspace_cbow as cbow;
+pub use topicspace_classify as classify;
 pub use topicspace_corpus as corpus;
 pub use topicspace_cstm as cstm;
 pub use topicspace_encoder as encoder;
@@ -55,27 +61,30 @@ pub use topicspace_mcmc as mcmc;
 pub use topicspace_ops as ops;
 pub use topicspace_tmsa as tmsa;
 
-pub use advice::{Purpose, advice};
-pub use checkpoint::Checkpoint;
-pub use classify::{Classifier, Predictions, Trained};
-pub use compare::{CompareSettings, Comparison, CurvePoint, Outcome};
+pub use classifier::{Classifier, Predictions, Trained};
 pub use curves::Curve;
+pub use documents::{
+    DocumentSpace, Evaluation, FeatureExtractor, FeatureScore, InferSettings, Inferred, Keyword,
+    Keywords, SamplingSummary,
+};
 pub use error::{Error, Result};
-pub use evaluate::{Evaluation, FeatureScore, TopicScores};
 pub use export::save_draws;
 pub use file::FORMAT_VERSION;
-pub use fit::{Coverage, embed, fit, fit_resumably};
-pub use infer::{InferSettings, Inferred};
-pub use keywords::{Keyword, Keywords};
+pub use fit::{Checkpoint, embed, fit, fit_resumably};
 pub use matrix::Matrix;
-pub use model::{DocumentSpace, Model, SamplingSummary, WordVectors};
+pub use model::{Model, Part};
 pub use output::{
     OutputFolder, abandon_outputs, check_output, check_writable, create_folder, is_standard_output,
     is_stream, write_atomically,
 };
-pub use settings::{Settings, WordSpace};
-pub use similar::{Match, Query};
-pub use topics::TopicSpace;
+pub use query::{Match, Query, Sought};
+pub use sampling::{
+    CompareSettings, Comparison, CurvePoint, Diagnosis, Fault, Outcome, Remedy, Verdict, Winner,
+};
+pub use settings::{Settings, WordSpace, WordTraining};
+pub use topics::{TopicScores, TopicSpace};
 pub use topicspace_corpus::{Document, OutputKind};
 pub use topicspace_ops::Backend;
-pub use topicspace_run::{InvalidSetting, Progress, Random, Run, Snapshots};
+pub use topicspace_run::{Cancel, Cancelled, InvalidSetting, Progress, Random, Run, Snapshots};
+pub use warning::{EmptyDocuments, Warning};
+pub use words::{Coverage, WordVectors};

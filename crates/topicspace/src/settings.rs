@@ -8,7 +8,7 @@ use topicspace_cstm::{CstmSettings, SamplerSettings};
 use topicspace_run::{InvalidSetting, check};
 use topicspace_tmsa::{AutoencoderSettings, TopicSettings};
 
-use crate::{Error, Result};
+use crate::{CompareSettings, Error, Result};
 
 const PRESETS: [(&str, &str); 3] = [
     ("cstm-original", include_str!("../../../configs/cstm-original.toml")),
@@ -67,6 +67,22 @@ pub struct Settings {
     pub cstm: CstmSettings,
     /// How the CSTM's posterior is sampled.
     pub sampler: SamplerSettings,
+    /// How samplers are compared. A fit neither uses nor records it.
+    #[serde(skip_serializing_if = "CompareSettings::is_default")]
+    pub compare: CompareSettings,
+}
+
+/// Settings that go to whichever word space is in use. What is unset stays as it is.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct WordTraining {
+    /// The most context words on each side.
+    pub window: Option<usize>,
+    /// Noise words for each token.
+    pub negative: Option<usize>,
+    /// Passes over the corpus.
+    pub epochs: Option<usize>,
+    /// The first learning rate.
+    pub learning_rate: Option<f32>,
 }
 
 impl Default for Settings {
@@ -81,6 +97,7 @@ impl Default for Settings {
             topics: TopicSettings::default(),
             cstm: CstmSettings::default(),
             sampler: SamplerSettings::default(),
+            compare: CompareSettings::default(),
         }
     }
 }
@@ -103,21 +120,49 @@ impl Settings {
         })
     }
 
+    /// Gives these settings to the word space in use, and refuses one that it would ignore.
+    pub fn set_word_training(&mut self, training: WordTraining) -> Result<()> {
+        let WordTraining { window, negative, epochs, learning_rate } = training;
+        if self.words == WordSpace::Cbow {
+            let cbow = &mut self.cbow;
+            cbow.window = window.unwrap_or(cbow.window);
+            cbow.negative = negative.unwrap_or(cbow.negative);
+            cbow.epochs = epochs.or(cbow.epochs);
+            cbow.learning_rate = learning_rate.unwrap_or(cbow.learning_rate);
+            return Ok(());
+        }
+        let needs =
+            |name, words| Err(InvalidSetting { name, problem: format!("needs {words}") }.into());
+        let trained = r#"`words = "tmsa"` or `words = "cbow"`"#;
+        if negative.is_some() {
+            return needs("negative", r#"`words = "cbow"`"#);
+        }
+        if self.words != WordSpace::Tmsa && epochs.is_some() {
+            return needs("epochs", trained);
+        }
+        if self.words != WordSpace::Tmsa && learning_rate.is_some() {
+            return needs("learning_rate", trained);
+        }
+        let autoencoder = &mut self.autoencoder;
+        autoencoder.window = window.unwrap_or(autoencoder.window);
+        autoencoder.epochs = epochs.unwrap_or(autoencoder.epochs);
+        autoencoder.learning_rate = learning_rate.unwrap_or(autoencoder.learning_rate);
+        Ok(())
+    }
+
     /// Names the first setting that cannot work.
     pub fn validate(&self) -> Result<()> {
-        check("dim (--dim)", self.dim, 1..=2048)?;
-        check("holdout (--holdout)", self.holdout, 0.0..=0.9)?;
+        check("dim", self.dim, 1..=2048)?;
+        check("holdout", self.holdout, 0.0..=0.9)?;
         if !self.cstm.enabled && (self.words == WordSpace::Free || self.holdout > 0.0) {
-            let problem = "must be on for --words free and for --holdout".into();
-            return Err(InvalidSetting {
-                name: "cstm.enabled (which --no-cstm and tmsa-paper turn off)",
-                problem,
-            }
-            .into());
+            let problem = r#"must be on for `words = "free"` and for `holdout`; `cstm.enabled = false` and the preset tmsa-paper turn it off"#;
+            return Err(InvalidSetting { name: "cstm.enabled", problem: problem.into() }.into());
         }
         // A model stores its settings as JSON, which has no form for a path that is not Unicode.
-        serde_json::to_vec(self)
-            .map_err(|error| InvalidSetting { name: "a setting's", problem: error.to_string() })?;
+        serde_json::to_vec(self).map_err(|error| Error::Config {
+            origin: "the settings".into(),
+            problem: error.to_string(),
+        })?;
         self.cbow.validate()?;
         self.autoencoder.validate()?;
         self.topics.validate()?;

@@ -5,6 +5,7 @@ use topicspace::Backend;
 use topicspace::ops::Workload;
 
 use super::Context;
+use crate::flags::with_flags;
 use crate::print;
 
 #[derive(Args)]
@@ -23,7 +24,7 @@ impl Backends {
 fn list(context: &Context) -> Result<()> {
     let found = Backend::ALL.map(|backend| match backend.describe() {
         Ok(detail) => (backend.name(), true, detail),
-        Err(error) => (backend.name(), false, error.to_string()),
+        Err(error) => (backend.name(), false, with_flags(&error.to_string())),
     });
     let json = found
         .iter()

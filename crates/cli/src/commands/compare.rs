@@ -1,12 +1,12 @@
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
-use topicspace::{CompareSettings, Comparison, Outcome};
+use topicspace::{Comparison, Outcome};
 
 use super::Context;
-use crate::flags::{ModelInputFlags, set};
+use crate::flags::{ConfigFlag, ModelInputFlags, TuningFlags, set, with_flags};
 use crate::print;
 
 #[derive(Args)]
@@ -16,6 +16,11 @@ pub struct Compare {
     /// The folder for compare.json, compare.html and each sampler's draws
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
+    #[command(flatten)]
+    config: ConfigFlag,
+    /// Any of hmc, nuts, mh, plain-mh and the names in the config [default: plain-mh,mh,hmc, or the config's]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    samplers: Vec<String>,
     /// The wall time of each sampler [default: 10]
     #[arg(long)]
     seconds: Option<f64>,
@@ -31,26 +36,60 @@ pub struct Compare {
     /// The Pólya perplexity to reach [default: nearly the best that is found]
     #[arg(long, value_name = "PERPLEXITY")]
     target: Option<f64>,
+    #[command(flatten)]
+    tuning: TuningFlags,
 }
 
 impl Compare {
     pub fn run(self, context: &Context) -> Result<()> {
-        let mut settings = CompareSettings { target: self.target, ..CompareSettings::default() };
+        let mut settings = self.config.settings()?;
+        self.tuning.apply(&mut settings.sampler);
+        if !self.samplers.is_empty() {
+            settings.compare.choose_samplers(&self.samplers)?;
+        }
+        let mut settings = settings.comparison();
         set(&mut settings.seconds, self.seconds);
         set(&mut settings.chains, self.chains);
         set(&mut settings.documents, self.documents);
         set(&mut settings.holdout, self.holdout);
-        let (model, corpus) = self.input.read(&self.output, &Comparison::FILES)?;
-        let comparison = model.compare(corpus, &settings, &context.run()?)?;
+        set(&mut settings.target, self.target);
+        let inputs = &self.input.input.inputs;
+        settings.check_folder(&self.output, inputs)?;
+
+        let (model, corpus) = self.input.read()?;
+        let mut comparison = model.compare(corpus, &settings, &context.run()?)?;
+        comparison.model = Some(name_of(&self.input.model));
+        comparison.corpus = Some(Vec::from_iter(inputs.iter().map(|it| name_of(it))).join(", "));
         comparison.save(&self.output)?;
         context.show(&comparison, || {
+            print_answer(&comparison)?;
             print_table(&comparison)?;
+            print_verdicts(&comparison)?;
             print::line(format_args!(
                 "\nThe charts are in {}",
-                self.output.join("compare.html").display()
+                self.output.join(Comparison::PAGE).display()
             ))
         })
     }
+}
+
+/// The page may be passed on, so it gets no folders' names.
+fn name_of(path: &Path) -> String {
+    match path.file_name().unwrap_or(path.as_os_str()).to_string_lossy() {
+        name if name == "-" => "standard input".into(),
+        name => name.into(),
+    }
+}
+
+fn print_answer(comparison: &Comparison) -> io::Result<()> {
+    let Comparison { summary, corpus, model, documents, backend, threads, .. } = comparison;
+    let [corpus, model] = [corpus, model].map(|name| name.as_deref().unwrap_or_default());
+    print::line(print::inert(summary))?;
+    print::line(print::inert(&format!(
+        "Corpus: {corpus}. Documents: {}. Model: {model}. Backend: {backend}. Threads: {threads}.",
+        documents.len()
+    )))?;
+    print::line("")
 }
 
 fn print_table(comparison: &Comparison) -> io::Result<()> {
@@ -69,8 +108,9 @@ fn print_table(comparison: &Comparison) -> io::Result<()> {
         row("Pólya perplexity", 1, |it| Some(it.curve.last()?.perplexity.perplexity_polya)),
         row(&format!("seconds to reach {:.1}", comparison.target), 3, |it| it.seconds_to_target),
     ];
-    let names =
-        Vec::from_iter(comparison.samplers.iter().map(|outcome| format!("{:>8}", outcome.name)));
+    let names = Vec::from_iter(
+        comparison.samplers.iter().map(|outcome| format!("{:>8}", print::inert(&outcome.name))),
+    );
     print::table(&Vec::from_iter([""].into_iter().chain(names.iter().map(String::as_str))), rows)?;
     let plain = comparison.baselines.without_vectors.perplexity_polya;
     print::line(format_args!(
@@ -78,13 +118,22 @@ fn print_table(comparison: &Comparison) -> io::Result<()> {
         comparison.baselines.unigram
     ))?;
     if comparison.fitted_documents > 0 {
-        print::line(
-            "The model was fitted on these documents, so its perplexity here is too good.",
-        )?;
+        print::line(format_args!(
+            "The model was fitted on {} of the {} documents, whose perplexity is therefore too good.",
+            comparison.fitted_documents,
+            comparison.documents.len()
+        ))?;
     }
-    for Outcome { name, warnings, .. } in &comparison.samplers {
-        let mut faults = warnings.iter().filter_map(|warning| warning.split(';').next());
-        faults.try_for_each(|fault| print::line(format_args!("With {name}, {fault}.")))?;
+    Ok(())
+}
+
+fn print_verdicts(comparison: &Comparison) -> io::Result<()> {
+    print::line("")?;
+    for Outcome { name, verdict, warnings, .. } in &comparison.samplers {
+        print::line(format_args!("{}: {verdict}", print::inert(name)))?;
+        for warning in warnings {
+            print::line(format_args!("  {}", with_flags(&warning.to_string())))?;
+        }
     }
     Ok(())
 }

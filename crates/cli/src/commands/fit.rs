@@ -3,9 +3,9 @@ use std::sync::Arc;
 
 use anyhow::{Context as _, Result};
 use clap::Args;
-use topicspace::{Checkpoint, OutputKind, Purpose, WordSpace};
+use topicspace::{Checkpoint, OutputKind, WordSpace};
 
-use super::{Context, info, warn_of_empty, warn_of_mixing};
+use super::{Context, info, warn};
 use crate::flags::{InputFlags, SamplerFlags, WordFlags, one_of, set};
 use crate::stop;
 
@@ -20,7 +20,7 @@ pub struct Fit {
     #[arg(long, value_name = "K")]
     topics: Option<usize>,
     /// Leave out the CSTM's document vectors, which take most of the time
-    #[arg(long, conflicts_with = "SamplerFlags")]
+    #[arg(long, conflicts_with_all = ["sampler", "warmup", "draws", "thin", "TuningFlags"])]
     no_cstm: bool,
     /// Keep this share of the tokens from the fit, for `eval` to predict
     #[arg(long, value_name = "SHARE")]
@@ -74,17 +74,7 @@ impl Fit {
         drop(paused);
 
         let model = saved?;
-        warn_of_empty(model.empty_documents());
-        if let Some((a, b)) =
-            model.topic_space().ok().and_then(|space| space.near_duplicates().next())
-        {
-            tracing::warn!(
-                "warning: topics {a} and {b} have nearly the same top words; lower --topics, or raise --dim"
-            );
-        }
-        if let Ok(space) = model.document_space() {
-            warn_of_mixing(space.summary.mixing.as_ref(), &settings.sampler, Purpose::Moments);
-        }
+        warn(model.warnings());
         tracing::info!("Wrote {}", self.output.display());
         if topicspace::is_standard_output(&self.output) {
             Ok(())

@@ -3,9 +3,9 @@ use std::io::{self, BufWriter, Write};
 use anyhow::Result;
 use clap::Args;
 use topicspace::cstm::SamplerSettings;
-use topicspace::{InferSettings, Model};
+use topicspace::{EmptyDocuments, InferSettings, Model};
 
-use super::Context;
+use super::{Context, warn};
 use crate::flags::ModelInputFlags;
 use crate::print;
 
@@ -19,26 +19,33 @@ pub struct Infer {
     /// Keywords for each document
     #[arg(long, value_name = "N", default_value_t = InferSettings::default().keywords)]
     top: usize,
+    /// Also give each document's features, as `export` does for the fitted ones
+    #[arg(long)]
+    features: bool,
 }
 
 impl Infer {
     pub fn run(self, context: &Context) -> Result<()> {
         let sampler =
             self.draws.map(|_| SamplerSettings { draws: self.draws, ..Default::default() });
-        let settings =
-            InferSettings { sampler, keywords: self.top, pretokenized: self.source.pretokenized };
+        let settings = InferSettings {
+            sampler,
+            keywords: self.top,
+            pretokenized: self.source.pretokenized,
+            features: self.features,
+        };
         let model = Model::load(&self.source.model)?;
         let mut out = BufWriter::new(io::stdout());
-        let mut unknown = 0;
+        let mut empty = EmptyDocuments::default();
         for inferred in model.infer(self.source.input.stream(), &settings, &context.run()?)? {
             let inferred = inferred?;
-            unknown += usize::from(inferred.known_tokens == 0);
+            if inferred.known_tokens == 0 {
+                empty.add(&inferred.id);
+            }
             writeln!(out, "{}", print::json(&inferred)?)?;
         }
         out.flush()?;
-        if unknown > 0 {
-            tracing::warn!("warning: documents with no known word get the prior: {unknown}");
-        }
+        warn(empty.warning());
         Ok(())
     }
 }

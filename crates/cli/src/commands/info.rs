@@ -47,6 +47,10 @@ pub fn show(model: &Model, context: &Context) -> Result<()> {
     if !settings.tokens.pretokenized {
         rows.splice(2..2, cleaning_rows(model.cleaning()));
     }
+    if !model.fine_tuned().is_empty() {
+        let parts = Vec::from_iter(model.fine_tuned().iter().map(|part| format!("{part:?}")));
+        rows.push(("fine-tuned", parts.join(", ").to_lowercase()));
+    }
     if let Some(cstm) = cstm {
         let kind = settings.sampler.name();
         let schedule = cstm.schedule;
@@ -72,7 +76,7 @@ pub fn show(model: &Model, context: &Context) -> Result<()> {
     // Through text, because `json!` would show the `f32` 0.1 as 0.10000000149.
     let (cstm, settings): (Value, Value) =
         serde_json::from_str(&serde_json::to_string(&(cstm, settings))?)?;
-    let json = json!({
+    let mut json = json!({
         "documents": documents,
         "empty_documents": empty,
         "words": vocabulary.len(),
@@ -85,6 +89,9 @@ pub fn show(model: &Model, context: &Context) -> Result<()> {
         "cstm": cstm,
         "settings": settings,
     });
+    if !model.fine_tuned().is_empty() {
+        json["fine_tuned"] = json!(model.fine_tuned());
+    }
     context.show(json, || {
         print::table(&[], rows.into_iter().map(|(name, value)| [name.into(), value]))
     })

@@ -22,10 +22,7 @@ use std::path::Path;
 use anyhow::Result;
 use clap::Subcommand;
 use serde::Serialize;
-use topicspace::corpus::Record;
-use topicspace::cstm::SamplerSettings;
-use topicspace::mcmc::Mixing;
-use topicspace::{Purpose, Run};
+use topicspace::{Run, Warning};
 
 use crate::flags::GlobalFlags;
 use crate::print;
@@ -36,7 +33,7 @@ pub enum Command {
     /// Generate a small corpus, fit it and show the results
     Demo(demo::Demo),
     /// Fit a model to documents
-    Fit(fit::Fit),
+    Fit(Box<fit::Fit>),
     /// Train CBOW word vectors alone, and write a word2vec file
     Embed(embed::Embed),
     /// Show each topic's share, top words and typical documents
@@ -127,24 +124,6 @@ impl Context<'_> {
     }
 }
 
-fn warn_of_mixing(mixing: Option<&Mixing>, sampler: &SamplerSettings, purpose: Purpose) {
-    let too_few =
-        || vec!["under four draws cannot show whether the chains have mixed; raise --draws".into()];
-    for warning in
-        mixing.map_or_else(too_few, |mixing| topicspace::advice(mixing, sampler, purpose))
-    {
-        tracing::warn!("warning: {warning}");
-    }
-}
-
-/// Flags the documents that the model can say nothing about.
-fn warn_of_empty<'a>(documents: impl Iterator<Item = &'a Record>) {
-    let ids: Vec<_> = documents.map(|record| &record.id).collect();
-    if !ids.is_empty() {
-        let count = ids.len();
-        let first = &ids[..ids.len().min(5)];
-        tracing::warn!(
-            "warning: documents with no known word get the prior: {count}, such as {first:?}"
-        );
-    }
+fn warn(warnings: impl IntoIterator<Item = Warning>) {
+    warnings.into_iter().for_each(|warning| tracing::warn!("warning: {warning}"));
 }

@@ -5,9 +5,9 @@ use anyhow::Result;
 use clap::Args;
 use serde_json::json;
 use topicspace::mcmc::Mixing;
-use topicspace::{OutputFolder, OutputKind, Purpose};
+use topicspace::{Diagnosis, EmptyDocuments, OutputFolder, OutputKind, Verdict};
 
-use super::{Context, warn_of_empty, warn_of_mixing};
+use super::{Context, warn};
 use crate::flags::{ConfigFlag, ModelInputFlags, SamplerFlags};
 use crate::print;
 
@@ -33,28 +33,33 @@ impl Sample {
     pub fn run(self, context: &Context) -> Result<()> {
         let mut settings = self.config.settings()?.sampler;
         self.sampler.apply(&mut settings);
-        let (model, corpus) = self.input.read(&self.output, &[(DRAWS, OutputKind::Array)])?;
-        let documents = corpus.records().iter().zip(corpus.tokens());
-        warn_of_empty(documents.filter(|(_, tokens)| tokens.is_empty()).map(|(record, _)| record));
+        settings.validate()?;
+        OutputFolder::check(&self.output, &[(DRAWS, OutputKind::Array)], &self.input.input.inputs)?;
+        let (model, corpus) = self.input.read()?;
+        warn(EmptyDocuments::of(&corpus).warning());
 
         let draws = model.sample(&corpus, self.chains, &settings, &context.run()?)?;
         let path = self.output.join(DRAWS);
         let folder = OutputFolder::new(&self.output)?;
         topicspace::save_draws(&draws, &path)?;
         folder.commit()?;
-        let mixing = Mixing::of(&draws);
-        context.show(json!({ "shape": draws.shape, "mixing": mixing }), || {
-            print::line(format_args!("{}: {:?}", path.display(), draws.shape))?;
-            mixing.iter().try_for_each(print_mixing)
-        })?;
-        warn_of_mixing(mixing.as_ref(), &settings, Purpose::Draws);
+        let Diagnosis { mixing, verdict, warnings, .. } = Diagnosis::of(&draws, &settings);
+        context.show(
+            json!({ "shape": draws.shape, "mixing": mixing, "verdict": verdict }),
+            || {
+                print::line(format_args!("{}: {:?}", path.display(), draws.shape))?;
+                mixing.iter().try_for_each(|mixing| print_mixing(mixing, verdict))
+            },
+        )?;
+        warn(warnings);
         Ok(())
     }
 }
 
-fn print_mixing(it: &Mixing) -> io::Result<()> {
+fn print_mixing(it: &Mixing, verdict: Verdict) -> io::Result<()> {
     let e_bfmi = it.e_bfmi.map(|e_bfmi| format!(", lowest E-BFMI {e_bfmi:.2}")).unwrap_or_default();
     let rows = [
+        ("verdict", verdict.to_string()),
         (
             "R-hat",
             format!(

@@ -1,11 +1,12 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::{ArgGroup, Args, ValueEnum, value_parser};
+use clap::{ArgGroup, Args, value_parser};
 use serde_json::{Value, json};
-use topicspace::{Match, Model, Query};
+use topicspace::{Match, Model, Query, Sought};
 
 use super::Context;
+use crate::flags::one_of;
 use crate::print;
 
 #[derive(Args)]
@@ -26,8 +27,8 @@ pub struct Similar {
     #[arg(long, group = "query")]
     text: Option<String>,
     /// What to find [default: words for a word, and otherwise documents]
-    #[arg(long)]
-    to: Option<Kind>,
+    #[arg(long, value_parser = one_of::<Sought>(&["words", "documents", "topics"]))]
+    to: Option<Sought>,
     /// How many to show
     #[arg(long, value_name = "N", default_value_t = 10, value_parser = value_parser!(u32).range(1..))]
     top: u32,
@@ -48,34 +49,17 @@ pub struct Analogy {
     top: u32,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Kind {
-    Words,
-    Documents,
-    Topics,
-}
-
 impl Similar {
     pub fn run(self, context: &Context) -> Result<()> {
         let model = Model::load(&self.model)?;
-        let run = context.run()?;
-        let top = self.top as usize;
-        let (query, usual) = match (&self.document, self.word.as_deref()) {
-            (Some(id), _) => (Query::Document(id), Kind::Documents),
-            (_, Some(word)) if model.word(word).is_ok() || !model.knows_any_word(word)? => {
-                (Query::Word(word), Kind::Words)
-            }
-            (_, words) => {
-                (Query::Text(words.or(self.text.as_deref()).unwrap_or_default()), Kind::Documents)
-            }
+        let query = match (&self.document, &self.word) {
+            (Some(id), _) => Query::Document(id),
+            (_, Some(typed)) => model.query(typed)?,
+            _ => Query::Text(self.text.as_deref().unwrap_or_default()),
         };
-        let kind = self.to.unwrap_or(usual);
-        let matches = match kind {
-            Kind::Words => model.similar_words(query, top, &run),
-            Kind::Documents => model.similar_documents(query, top, &run),
-            Kind::Topics => model.similar_topics(query, top, &run),
-        };
-        kind.show(&matches?, &model, context)
+        let sought = self.to.unwrap_or(query.usually_seeks());
+        let matches = model.similar(query, sought, self.top as usize, &context.run()?)?;
+        show(sought, &matches, &model, context)
     }
 }
 
@@ -84,42 +68,39 @@ impl Analogy {
         let model = Model::load(&self.model)?;
         let matches =
             model.analogy([&self.a, &self.b, &self.c], self.top as usize, &context.run()?)?;
-        Kind::Words.show(&matches, &model, context)
+        show(Sought::Words, &matches, &model, context)
     }
 }
 
-impl Kind {
-    fn columns(self) -> &'static [&'static str] {
-        match self {
-            Self::Words => &["score", "word"],
-            Self::Documents => &["score", "id", "title"],
-            Self::Topics => &["score", "topic", "words"],
+fn columns(sought: Sought) -> &'static [&'static str] {
+    match sought {
+        Sought::Words => &["score", "word"],
+        Sought::Documents => &["score", "id", "title"],
+        Sought::Topics => &["score", "topic", "words"],
+    }
+}
+
+fn cells(sought: Sought, &Match { number, score }: &Match, model: &Model) -> Result<Vec<Value>> {
+    let score = json!((f64::from(score) * 1e4).round() / 1e4);
+    Ok(match sought {
+        Sought::Words => vec![score, json!(model.words().vocabulary().word(number))],
+        Sought::Documents => {
+            let record = &model.records()[number];
+            vec![score, json!(record.id), json!(record.title)]
         }
-    }
+        Sought::Topics => {
+            let words = model.top_words(&model.topic_space()?.topics[number]);
+            vec![score, json!(number), words.take(10).collect()]
+        }
+    })
+}
 
-    fn cells(self, &Match { number, score }: &Match, model: &Model) -> Result<Vec<Value>> {
-        let score = json!((f64::from(score) * 1e4).round() / 1e4);
-        Ok(match self {
-            Self::Words => vec![score, json!(model.words().vocabulary().word(number))],
-            Self::Documents => {
-                let record = &model.records()[number];
-                vec![score, json!(record.id), json!(record.title)]
-            }
-            Self::Topics => {
-                let words = model.top_words(&model.topic_space()?.topics[number]);
-                vec![score, json!(number), words.take(10).collect()]
-            }
-        })
-    }
-
-    fn show(self, matches: &[Match], model: &Model, context: &Context) -> Result<()> {
-        let rows: Vec<_> = matches.iter().map(|it| self.cells(it, model)).collect::<Result<_>>()?;
-        let object =
-            |row: &Vec<_>| Value::from_iter(self.columns().iter().copied().zip(row.clone()));
-        context.show(Value::from_iter(rows.iter().map(object)), || {
-            print::table(self.columns(), rows.iter().map(|row| row.iter().map(for_people)))
-        })
-    }
+fn show(sought: Sought, matches: &[Match], model: &Model, context: &Context) -> Result<()> {
+    let rows: Vec<_> = matches.iter().map(|it| cells(sought, it, model)).collect::<Result<_>>()?;
+    let object = |row: &Vec<_>| Value::from_iter(columns(sought).iter().copied().zip(row.clone()));
+    context.show(Value::from_iter(rows.iter().map(object)), || {
+        print::table(columns(sought), rows.iter().map(|row| row.iter().map(for_people)))
+    })
 }
 
 fn for_people(cell: &Value) -> String {

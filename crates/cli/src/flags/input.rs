@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::Args;
 use topicspace::corpus::{self, Corpus, Format, Quoting, ReadSettings};
-use topicspace::{Document, Model, OutputFolder, OutputKind};
+use topicspace::{Document, Model};
 
 use super::one_of;
 
@@ -14,7 +14,7 @@ pub struct InputFlags {
     /// JSON Lines, CSV, TSV or text with a document to a line (each also compressed), Parquet,
     /// Excel, a folder of files, or - for standard input
     #[arg(required = true, value_name = "INPUT")]
-    inputs: Vec<PathBuf>,
+    pub inputs: Vec<PathBuf>,
     #[command(flatten)]
     reading: ReadFlags,
 }
@@ -104,9 +104,7 @@ pub struct ModelInputFlags {
 }
 
 impl ModelInputFlags {
-    /// Reads both, after checking that these `files` can be written in `folder`.
-    pub fn read(&self, folder: &Path, files: &[(&str, OutputKind)]) -> Result<(Model, Corpus)> {
-        OutputFolder::check(folder, files, &self.input.inputs)?;
+    pub fn read(&self) -> Result<(Model, Corpus)> {
         let model = Model::load(&self.model)?;
         let corpus = model.tokenize(self.input.documents(), self.pretokenized)?;
         Ok((model, corpus))

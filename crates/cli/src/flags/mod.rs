@@ -1,6 +1,7 @@
 //! Flags that several commands share.
 
 mod input;
+mod names;
 mod settings;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -10,7 +11,8 @@ use topicspace::Backend;
 use tracing::Level;
 
 pub use input::{InputFlags, ModelInputFlags, ReadFlags};
-pub use settings::{ConfigFlag, SamplerFlags, WordFlags};
+pub use names::with_flags;
+pub use settings::{ConfigFlag, SamplerFlags, TuningFlags, WordFlags};
 
 /// Parses one of these names as a config file would, and lists them in the help.
 pub fn one_of<T>(names: &[&'static str]) -> impl TypedValueParser<Value = T>

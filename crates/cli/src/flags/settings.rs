@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::Args;
 use topicspace::cstm::{SamplerKind, SamplerSettings};
-use topicspace::{Settings, WordSpace};
+use topicspace::{Settings, WordSpace, WordTraining};
 
 use super::{one_of, set};
 
@@ -95,10 +95,10 @@ impl WordFlags {
         files.into_iter().filter_map(Option::as_deref)
     }
 
-    /// The flags for training go to the word space in use: `space`, or else the config's.
+    /// For this word space, or else the config's.
     pub fn settings(&self, space: Option<WordSpace>) -> Result<Settings> {
         let mut settings = self.config.settings()?;
-        let Settings { dim, words, tokens, cbow, autoencoder, .. } = &mut settings;
+        let Settings { dim, words, tokens, .. } = &mut settings;
         set(words, space);
         set(dim, self.dim);
         tokens.pretokenized |= self.pretokenized;
@@ -116,22 +116,8 @@ impl WordFlags {
         set(&mut tokens.tokenizer, self.tokenizer.clone());
         set(&mut tokens.stop_words, self.keep_stop_words.then(Vec::new));
         set(&mut tokens.extra_stop_words, self.stop_words.as_deref().map(read_words).transpose()?);
-        if *words == WordSpace::Cbow {
-            set(&mut cbow.window, self.window);
-            set(&mut cbow.negative, self.negative);
-            set(&mut cbow.epochs, self.epochs);
-            set(&mut cbow.learning_rate, self.learning_rate);
-        } else {
-            let trains = self.epochs.is_some() || self.learning_rate.is_some();
-            ensure!(self.negative.is_none(), "--negative needs --words cbow");
-            ensure!(
-                !trains || *words == WordSpace::Tmsa,
-                "--epochs and --learning-rate need --words tmsa or cbow"
-            );
-            set(&mut autoencoder.window, self.window);
-            set(&mut autoencoder.epochs, self.epochs);
-            set(&mut autoencoder.learning_rate, self.learning_rate);
-        }
+        let Self { window, negative, epochs, learning_rate, .. } = *self;
+        settings.set_word_training(WordTraining { window, negative, epochs, learning_rate })?;
         Ok(settings)
     }
 }
@@ -146,8 +132,8 @@ fn read_words(path: &Path) -> Result<Vec<String>> {
 #[derive(Args)]
 #[command(next_help_heading = "Sampling")]
 pub struct SamplerFlags {
-    /// Hamiltonian Monte Carlo, or random-walk Metropolis-Hastings [default: hmc]
-    #[arg(long, value_parser = one_of::<SamplerKind>(&["hmc", "mh"]))]
+    /// Hamiltonian Monte Carlo, its No-U-Turn form, or random-walk Metropolis-Hastings [default: hmc]
+    #[arg(long, value_parser = one_of::<SamplerKind>(&["hmc", "nuts", "mh"]))]
     sampler: Option<SamplerKind>,
     /// Draws that tune the sampler and are discarded [default: 40; in fit, 8 to 100]
     #[arg(long, value_name = "N")]
@@ -155,9 +141,11 @@ pub struct SamplerFlags {
     /// Draws that are kept [default: 1000; in fit, 16 to 200, more for a smaller corpus]
     #[arg(long, value_name = "N")]
     draws: Option<usize>,
-    /// Moves from one draw to the next [default: 1 for hmc, twice the dimension for mh]
+    /// Moves from one draw to the next [default: 1, or twice the dimension for mh]
     #[arg(long, value_name = "N")]
     thin: Option<usize>,
+    #[command(flatten)]
+    tuning: TuningFlags,
 }
 
 impl SamplerFlags {
@@ -166,5 +154,28 @@ impl SamplerFlags {
         set(&mut settings.warmup, self.warmup);
         set(&mut settings.draws, self.draws);
         set(&mut settings.thin, self.thin);
+        self.tuning.apply(settings);
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Sampling")]
+pub struct TuningFlags {
+    /// Leapfrog steps in a path of HMC, or the most in one of NUTS [default: 3 at 100 dimensions, fewer in fit; 1023 for NUTS]
+    #[arg(long, value_name = "N")]
+    steps: Option<usize>,
+    /// The length of HMC's path in standard deviations, which warm-up shortens if it must [default: 1.9; in fit, 1.57]
+    #[arg(long, value_name = "LENGTH")]
+    path_length: Option<f32>,
+    /// The acceptance rate that warm-up aims for [default: 0.7 for hmc, 0.8 for nuts, 0.234 for mh]
+    #[arg(long, value_name = "RATE")]
+    target_acceptance: Option<f32>,
+}
+
+impl TuningFlags {
+    pub fn apply(&self, settings: &mut SamplerSettings) {
+        set(&mut settings.steps, self.steps);
+        set(&mut settings.path_length, self.path_length);
+        set(&mut settings.target_acceptance, self.target_acceptance);
     }
 }

@@ -77,7 +77,7 @@ fn check_segmented(tally: &[(&str, u64)], tokenizer: &Tokenizer) -> Result<(), E
     }
     tracing::warn!(
         "warning: {:.1}% of the text is runs without spaces, such as {example:?}, which are {fate}; \
-         see --language ja and --tokenizer",
+         see `tokens.language = \"ja\"` and `tokens.tokenizer`",
         100.0 * share
     );
     Ok(())

@@ -25,14 +25,14 @@ impl Checks {
         if let Some(label) = &self.legacy_encoding
             && document.text.contains(char::REPLACEMENT_CHARACTER)
         {
-            return Err(origin.error(format!("the text is not {label}; give another --encoding")));
+            return Err(origin.error(format!("the text is not {label}; give another `encoding`")));
         }
         let id = document.record.id.as_str();
         match self.ids.as_mut().map(|ids| ids.entry(id.into())) {
             Some(Entry::Occupied(first)) => {
                 return Err(origin.error(format!(
-                    "the id {id:?} is also that of {}; ids must be unique, so pass --number-rows, \
-                     or name another column with --id-column",
+                    "the id {id:?} is also that of {}; ids must be unique, so use `number_rows = true`, \
+                     or name another column with `id_column`",
                     first.get()
                 )));
             }

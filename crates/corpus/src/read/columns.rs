@@ -42,7 +42,7 @@ impl Columns {
         let find = |name: &Option<String>, usual| position(names, name.as_deref().unwrap_or(usual));
         let text = position(names, &settings.text_column);
         Ok(Self {
-            text: text.ok_or_else(|| lacks(names, &settings.text_column, "--text-column"))?,
+            text: text.ok_or_else(|| lacks(names, &settings.text_column, "text_column"))?,
             id: find(&settings.id_column, "id").filter(|_| !settings.number_rows),
             title: find(&settings.title_column, "title"),
             label: find(&settings.label_column, "label"),
@@ -59,7 +59,7 @@ impl Columns {
             return Err(format!("more than one column is named {text:?}; rename the others"));
         }
         match asked_for(settings).find(|(name, _)| position(names, name).is_none()) {
-            Some((name, flag)) => Err(lacks(names, name, flag)),
+            Some((name, key)) => Err(lacks(names, name, key)),
             None => Ok(columns),
         }
     }
@@ -107,14 +107,14 @@ fn exact(value: Value, field: &str) -> Result<Value, String> {
     }
 }
 
-/// The columns other than the text's that the settings name, each with its flag.
+/// The columns other than the text's that the settings name, each with its key.
 pub(super) fn asked_for(settings: &ReadSettings) -> impl Iterator<Item = (&str, &'static str)> {
-    let flags = [
-        (&settings.id_column, "--id-column"),
-        (&settings.title_column, "--title-column"),
-        (&settings.label_column, "--label-column"),
+    let keys = [
+        (&settings.id_column, "id_column"),
+        (&settings.title_column, "title_column"),
+        (&settings.label_column, "label_column"),
     ];
-    flags.into_iter().filter_map(|(name, flag)| Some((name.as_deref()?, flag)))
+    keys.into_iter().filter_map(|(name, key)| Some((name.as_deref()?, key)))
 }
 
 /// The column of this name, preferring an exact match to one in another letter case.
@@ -128,8 +128,8 @@ pub(super) fn is_named(name: &str, wanted: &str) -> bool {
     name.eq(wanted)
 }
 
-pub(super) fn lacks(names: &[impl AsRef<str>], wanted: &str, flag: &str) -> String {
+pub(super) fn lacks(names: &[impl AsRef<str>], wanted: &str, key: &str) -> String {
     let clipped = |name: &str| String::from_iter(name.chars().take(40));
     let found = Vec::from_iter(names.iter().take(12).map(|name| clipped(name.as_ref())));
-    format!("no {wanted:?} column among {found:?}; name the right one with {flag}")
+    format!("no {wanted:?} column among {found:?}; name the right one with `{key}`")
 }

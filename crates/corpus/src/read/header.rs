@@ -70,7 +70,7 @@ pub(super) fn complaint(rows: &[Cells], settings: &ReadSettings) -> String {
         None => rows.iter().find(|row| Some(row.filled() * 2) > widest.map(Cells::filled)),
     };
     let names = likeliest.map_or(&[][..], |row| &row.cells);
-    let complaint = lacks(names, &settings.text_column, "--text-column");
+    let complaint = lacks(names, &settings.text_column, "text_column");
     match refused {
         Some(at) => format!(
             "{complaint}, or if line {} is the header, remove the rows above it",

@@ -14,9 +14,9 @@ use crate::compressed::Bytes;
 
 const LINE_ENDS: [char; 2] = ['\r', '\n'];
 const UNCLOSED: &str = "a double quote opens a field and is not closed where it ends; \
-    if quotes are plain text in this file, pass --quoting none";
+    if quotes are plain text in this file, use `quoting = \"none\"`";
 const AMBIGUOUS: &str = "a double quote opens a field and a later line ends with one; \
-    pass --quoting none if each line is a row, or --quoting csv if those lines are one field";
+    use `quoting = \"none\"` if each line is a row, or `quoting = \"csv\"` if those lines are one field";
 
 pub(super) struct Fault {
     pub line: u64,

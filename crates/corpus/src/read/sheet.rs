@@ -86,7 +86,7 @@ fn choose_sheet(
         let sheets = Vec::from_iter(found.iter().map(|(sheet, _)| sheet));
         let column = &settings.text_column;
         return Err(format!(
-            "the sheets {sheets:?} each have a {column:?} column; choose one with --sheet"
+            "the sheets {sheets:?} each have a {column:?} column; choose one with `sheet`"
         ));
     }
     found.pop().ok_or(complaint.unwrap_or("holds no documents".into()))
@@ -101,7 +101,7 @@ fn candidates(workbook: &Workbook, wanted: Option<&str>) -> Result<Vec<String>, 
     match position(&names, wanted) {
         Some(at) => Ok(vec![names.swap_remove(at)]),
         None => {
-            Err(format!("no sheet {wanted:?} among {names:?}; name the right one with --sheet"))
+            Err(format!("no sheet {wanted:?} among {names:?}; name the right one with `sheet`"))
         }
     }
 }

@@ -14,7 +14,7 @@ use crate::{Error, OutputKind, until_error};
 const HEAD_BYTES: u64 = 1 << 16;
 /// The most bytes from one document to the next: some ten times the longest novels.
 pub(super) const LONGEST_DOCUMENT: u64 = 32 << 20;
-pub(super) const NOT_UTF8: &str = "not UTF-8 text; name the file's encoding with --encoding";
+pub(super) const NOT_UTF8: &str = "not UTF-8 text; name the file's encoding with `encoding`";
 
 /// An opened input, decompressed and decoded, whose start can be inspected before it is read.
 pub(super) struct Source {
@@ -149,7 +149,7 @@ fn check_signature(start: &[u8]) -> Result<(), String> {
     }
     Err(match start {
         [b'P', b'A', b'R', b'1', 0x15, ..] => {
-            "Parquet cannot be piped or zipped; give a .parquet file, or a file and --format parquet"
+            "Parquet cannot be piped or zipped; give a .parquet file, or a file and `format = \"parquet\"`"
         }
         [0xd0, 0xcf, 0x11, 0xe0, ..] => "is an older Office file; save it as .xlsx or as text",
         [b'%', b'P', b'D', b'F', b'-', ..] => "is a PDF; extract its text first",
@@ -172,7 +172,7 @@ fn check_text(head: &str, has_named_encoding: bool) -> Result<(), String> {
     if zeros * 100 <= head.len() && (odd < 8 || odd * 20 < head.chars().count()) {
         Ok(())
     } else if zeros * 50 > head.len() && !head.contains("\0\0\0") {
-        Err("not a text file; if it is UTF-16, pass --encoding utf-16le".into())
+        Err("not a text file; if it is UTF-16, use `encoding = \"utf-16le\"`".into())
     } else {
         Err("not a text file".into())
     }

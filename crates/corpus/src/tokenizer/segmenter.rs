@@ -52,7 +52,7 @@ impl Segmenter {
         let json =
             std::fs::File::open(file).and_then(|file| io::read_to_string(file.take(LARGEST)));
         Self::pack(json.map(Definition::Tokenizer)).map_err(|problem| Error::Input {
-            input: format!("--tokenizer {}", file.display()),
+            input: format!("`tokens.tokenizer` {}", file.display()),
             problem,
         })
     }

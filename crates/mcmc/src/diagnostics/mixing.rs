@@ -31,7 +31,7 @@ pub struct Mixing {
     pub acceptance: f64,
     /// The proposals that diverged.
     pub divergences: u64,
-    /// The lowest [`Tally::e_bfmi`] of any chain. Only HMC has one.
+    /// The lowest [`Tally::e_bfmi`] of any chain. Only HMC and NUTS have one.
     pub e_bfmi: Option<f64>,
 }
 

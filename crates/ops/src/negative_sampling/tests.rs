@@ -11,9 +11,9 @@ const WORDS: u32 = 30;
 
 fn passage(length: u32, negatives: usize, seed: u64) -> Passage {
     let mut random = stream(seed, "passage", &[length.into()]);
-    let mut words = |count| (0..count).map(|_| random.random_range(0..WORDS)).collect();
-    let words = words(length as usize);
-    let noise = words(negatives * (1 + length as usize / 4));
+    let mut draw = |count| (0..count).map(|_| random.random_range(0..WORDS)).collect();
+    let words = draw(length as usize);
+    let noise = draw(negatives * (1 + length as usize / 4));
     let window = |at: u32| at.saturating_sub(1 + at % 3)..length.min(at + 2 + at % 3);
     Passage { words, windows: (0..length).map(window).collect(), noise, negatives }
 }

@@ -82,8 +82,8 @@ impl Beliefs {
     }
 
     /// Each document's factor of π, `[N, K]`.
-    pub fn leanings(&self) -> Tensor<2> {
-        Tensor::cat(self.0.par_iter().map(|block| block.leanings().0).collect(), 0)
+    pub fn topic_factors(&self) -> Tensor<2> {
+        Tensor::cat(self.0.par_iter().map(|block| block.topic_factors().0).collect(), 0)
     }
 
     /// The share of each document's tokens that goes to each topic, `[N, K]`. It is even for a
@@ -111,22 +111,22 @@ struct Block {
 
 impl Block {
     /// `exp(ψ(θ))` over its largest value in each row, and the logarithm of that.
-    fn leanings(&self) -> (Tensor<2>, Tensor<2>) {
+    fn topic_factors(&self) -> (Tensor<2>, Tensor<2>) {
         let logs = digamma(self.assigned.clone() + self.alpha);
         let logs = (logs.clone() - logs.max_dim(1)).clamp_min(LOG_FLOOR);
         (logs.clone().exp(), logs)
     }
 
     fn update(&mut self, lifts: &Tensor<2>) {
-        self.assigned = assigned_counts(&self.counts, self.leanings().0, lifts.clone());
+        self.assigned = assigned_counts(&self.counts, self.topic_factors().0, lifts.clone());
     }
 
     /// The bound with π at its best for θ. Whatever is subtracted from ψ(θ) in a row cancels,
     /// because θ - α sums to the document's length.
     fn bounds(&self, lifts: &Tensor<2>) -> Tensor<2> {
         let pattern = self.counts.pattern();
-        let (leanings, logs) = self.leanings();
-        let tokens = pattern.dots(leanings, lifts.clone()).log() * self.counts.values();
+        let (topic_factors, logs) = self.topic_factors();
+        let tokens = pattern.dots(topic_factors, lifts.clone()).log() * self.counts.values();
         let log_beta = |x: Tensor<2>| log_gamma(x.clone()).sum_dim(1) - log_gamma(x.sum_dim(1));
         let prior = Tensor::full([1, logs.dims()[1]], self.alpha, &logs.device());
         pattern.row_sums(tokens).unsqueeze_dim(1) - (self.assigned.clone() * logs).sum_dim(1)

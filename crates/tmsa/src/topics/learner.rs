@@ -4,13 +4,14 @@ use burn::module::Param;
 use burn::tensor::Tensor;
 use topicspace_corpus::Counts;
 use topicspace_mcmc::find_mode;
-use topicspace_ops::{PrincipalAxes, Sparse, matrix, roots_and_inverses, to_vec, unit_rows};
-use topicspace_run::{InvalidSetting, Run, check};
+use topicspace_ops::{PrincipalAxes, Sparse, matrix, to_vec, unit_rows};
+use topicspace_run::{Run, check};
 
 use super::clusters::clusters;
 use super::documents::{Beliefs, FIRST_UPDATES, assigned_counts, lifts};
 use super::summary::summarize;
 use super::{FittedTopics, TopicSettings, Topics};
+use crate::Error;
 
 /// Updates of the documents' shares in each round.
 const ROUND_UPDATES: usize = 3;
@@ -36,7 +37,6 @@ pub struct TopicLearner<'a> {
     expected_counts: Tensor<2>,
     /// β after the last round.
     distributions: Tensor<2>,
-    /// The weighted counts, `[V, N]`, each times its document's weight.
     occurrences: Sparse,
     document_weights: Vec<f32>,
     counts: &'a Counts,
@@ -50,40 +50,58 @@ impl<'a> TopicLearner<'a> {
         counts: &'a Counts,
         settings: &'a TopicSettings,
         run: &Run,
-    ) -> Result<Self, InvalidSetting> {
+    ) -> Result<Self, Error> {
         settings.validate()?;
         let [words, dim] = word_vectors.dims();
         let count = settings.count_for(counts)?;
-        check("topics.count (--topics)", count, 1..=usize::MAX)?;
-        let document_weights = document_weights(counts, settings);
-        let row = |(document, weight): (usize, &f32)| {
-            let weight = *weight;
-            counts.entries(document).map(move |(word, n)| (word, weight * settings.weigh(n)))
-        };
-        let rows = document_weights.iter().enumerate().map(row);
-        let occurrences = Sparse::from_rows(rows, words, &run.device).transposed().clone();
+        check("topics.count", count, 1..=usize::MAX)?;
+        let occurrences = occurrences(counts, words, settings, run);
         let totals = occurrences.pattern().row_sums(occurrences.values()).clamp_min(1e-12);
 
         let clusters = clusters(word_vectors.clone(), counts, count, run);
+        run.cancel.check()?;
         let identity = Tensor::eye(count, &run.device);
         let expected_counts = occurrences.matmul(clusters.transposed().matmul(identity));
         let origin = Tensor::zeros([count, dim], &run.device);
         let model = Topics::new(origin, word_vectors, totals.clone() / totals.sum());
-        let mut learner = Self {
-            whitening: Whitening::of(&model),
-            beliefs: Beliefs::new(counts, [words, count], settings, &run.device),
-            distributions: model.word_distributions(),
-            model,
-            expected_counts,
-            occurrences,
-            document_weights,
-            counts,
-            settings,
-        };
+        let mut learner =
+            Self { expected_counts, ..Self::with(model, occurrences, counts, settings) };
         learner.update_topics(3 * NEWTON_STEPS);
         learner.update_documents(FIRST_UPDATES);
         learner.distributions = learner.model.word_distributions();
         Ok(learner)
+    }
+
+    /// Starts from these topics.
+    pub(crate) fn of(
+        model: Topics,
+        counts: &'a Counts,
+        settings: &'a TopicSettings,
+        run: &Run,
+    ) -> Self {
+        let occurrences = occurrences(counts, model.word_vectors.dims()[0], settings, run);
+        Self::with(model, occurrences, counts, settings)
+    }
+
+    fn with(
+        model: Topics,
+        occurrences: Sparse,
+        counts: &'a Counts,
+        settings: &'a TopicSettings,
+    ) -> Self {
+        let shape = [model.word_vectors.dims()[0], model.topic_vectors.dims()[0]];
+        let device = model.word_vectors.device();
+        Self {
+            whitening: Whitening::of(&model),
+            beliefs: Beliefs::new(counts, shape, settings, &device),
+            distributions: model.word_distributions(),
+            model,
+            expected_counts: Tensor::zeros(shape, &device),
+            occurrences,
+            document_weights: document_weights(counts, settings),
+            counts,
+            settings,
+        }
     }
 
     /// The topics as they stand.
@@ -115,8 +133,13 @@ impl<'a> TopicLearner<'a> {
         Round { bound: bound / tokens, change: moved.into_scalar() }
     }
 
+    /// The topics, numbered by falling share.
+    pub fn finish(self) -> FittedTopics {
+        self.describe().by_falling_share()
+    }
+
     /// Infers the shares afresh, as those of a new document would be, and describes each topic.
-    pub fn finish(mut self) -> FittedTopics {
+    pub(crate) fn describe(mut self) -> FittedTopics {
         self.beliefs.forget();
         self.update_documents(FIRST_UPDATES);
         summarize(self.model, self.beliefs.shares(), self.expected_counts, self.counts)
@@ -127,7 +150,7 @@ impl<'a> TopicLearner<'a> {
         let lifts = lifts(self.model.forward());
         self.beliefs.update(&lifts, updates);
         self.expected_counts =
-            assigned_counts(&self.occurrences, lifts.clone(), self.beliefs.leanings());
+            assigned_counts(&self.occurrences, lifts.clone(), self.beliefs.topic_factors());
         lifts
     }
 
@@ -162,12 +185,22 @@ struct Whitening {
 
 impl Whitening {
     fn of(model: &Topics) -> Self {
-        let PrincipalAxes { axes, variances, .. } =
+        let principal =
             PrincipalAxes::of(model.word_vectors.val(), model.log_frequencies.val().exp());
-        let (sds, inverses) = roots_and_inverses(&variances);
-        let scaled = |by| axes.clone() * matrix(by, [1, variances.len()], &axes.device());
+        let (sds, inverses) = principal.sds_and_inverses();
+        let axes = principal.axes;
+        let scaled = |by| axes.clone() * matrix(by, [1, axes.dims()[1]], &axes.device());
         Self { from_topics: scaled(sds), to_topics: scaled(inverses).transpose() }
     }
+}
+
+/// The weighted counts, `[V, N]`, each times its document's weight.
+fn occurrences(counts: &Counts, words: usize, settings: &TopicSettings, run: &Run) -> Sparse {
+    let row = |(document, weight): (usize, f32)| {
+        counts.entries(document).map(move |(word, n)| (word, weight * settings.weigh(n)))
+    };
+    let rows = document_weights(counts, settings).into_iter().enumerate().map(row);
+    Sparse::from_rows(rows, words, &run.device).transposed().clone()
 }
 
 /// Keeps one enormous document from claiming a topic.

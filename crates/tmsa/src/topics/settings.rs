@@ -5,7 +5,7 @@ use topicspace_run::{InvalidSetting, check};
 
 use crate::weighting::damped;
 
-const COUNT: &str = "topics.count (--topics)";
+const COUNT: &str = "topics.count";
 
 /// The topic model's constants, and when its learning stops.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -12,7 +12,7 @@ use topicspace_ops::{select_rows, to_vec};
 use super::Topics;
 use crate::weighting::damped;
 
-/// Learned topics, numbered by falling share.
+/// Learned topics.
 #[derive(Debug, Clone)]
 pub struct FittedTopics {
     /// The model.
@@ -46,7 +46,7 @@ impl Topic {
 }
 
 pub(super) fn summarize(
-    mut model: Topics,
+    model: Topics,
     shares: Tensor<2>,
     expected_counts: Tensor<2>,
     counts: &Counts,
@@ -71,13 +71,22 @@ pub(super) fn summarize(
         typical.truncate(Topic::DOCUMENTS);
         let share = (share / filled().count() as f64) as f32;
         let words = best(ranked, 2 * Topic::WORDS);
-        (topic as u32, Topic { share, words, documents: typical, phrases: BTreeMap::new() })
+        Topic { share, words, documents: typical, phrases: BTreeMap::new() }
     };
-    let mut topics: Vec<_> = (0..count).into_par_iter().map(describe).collect();
-    topics.sort_by(|(_, a), (_, b)| b.share.total_cmp(&a.share));
-    let (order, topics): (Vec<_>, _) = topics.into_iter().unzip();
-    model.topic_vectors = Param::from_tensor(select_rows(model.topic_vectors.val(), &order));
-    FittedTopics { model, shares: select_rows(shares.transpose(), &order).transpose(), topics }
+    let topics = (0..count).into_par_iter().map(describe).collect();
+    FittedTopics { model, shares, topics }
+}
+
+impl FittedTopics {
+    /// The same, numbered by falling share.
+    pub fn by_falling_share(self) -> Self {
+        let Self { mut model, shares, topics } = self;
+        let mut topics = Vec::from_iter((0..).zip(topics));
+        topics.sort_by(|(_, a), (_, b)| b.share.total_cmp(&a.share));
+        let (order, topics): (Vec<u32>, _) = topics.into_iter().unzip();
+        model.topic_vectors = Param::from_tensor(select_rows(model.topic_vectors.val(), &order));
+        Self { model, shares: select_rows(shares.transpose(), &order).transpose(), topics }
+    }
 }
 
 /// By how much each topic's count of each word exceeds its fair share, over the root of the word's

@@ -1,5 +1,6 @@
 //! The autoencoder half (Eq. 4.6 to 4.9).
 
+mod adam;
 mod decoder;
 mod guide;
 mod input;

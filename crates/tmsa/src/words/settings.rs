@@ -107,14 +107,14 @@ impl Default for AutoencoderSettings {
 impl AutoencoderSettings {
     /// Names the first setting that cannot work.
     pub fn validate(&self) -> Result<(), InvalidSetting> {
-        check("autoencoder.window (--window)", self.window, 1..=100)?;
+        check("autoencoder.window", self.window, 1..=100)?;
         check("autoencoder.weight_decay", self.weight_decay, 0.0..=1e6)?;
         check("autoencoder.sparsity", self.sparsity, 0.001..=0.999)?;
         check("autoencoder.sparsity_weight", self.sparsity_weight, 0.0..=1e6)?;
         check("autoencoder.guidance_weight", self.guidance_weight, 0.0..=1e6)?;
         check("autoencoder.topic_sparsity", self.topic_sparsity, 0.001..=0.999)?;
-        check("autoencoder.epochs (--epochs)", self.epochs, 1..=100_000)?;
+        check("autoencoder.epochs", self.epochs, 1..=100_000)?;
         check("autoencoder.steps", self.steps, 1..=100_000)?;
-        check("autoencoder.learning_rate (--learning-rate)", self.learning_rate, 1e-6..=10.0)
+        check("autoencoder.learning_rate", self.learning_rate, 1e-6..=10.0)
     }
 }

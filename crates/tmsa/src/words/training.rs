@@ -3,9 +3,10 @@
 use burn::module::Module;
 use burn::optim::{AdamConfig, GradientsParams, ModuleOptimizer};
 use burn::tensor::Tensor;
-use topicspace_ops::{TruncatedSvd, parallel_adam, to_vec, vector};
-use topicspace_run::{Random, Run, standard_normal};
+use topicspace_ops::{TruncatedSvd, to_vec, vector};
+use topicspace_run::{Cancelled, Random, Run, standard_normal};
 
+use super::adam::parallel_adam;
 use super::{Autoencoder, AutoencoderConfig, AutoencoderSettings, Guide, Input, Start};
 
 /// The encoder's sums start about this large, where the sigmoid is nearly straight.
@@ -57,7 +58,11 @@ impl<'a> Trainer<'a> {
     }
 
     /// Takes an epoch's steps, and returns the four losses before the last.
-    pub fn epoch(mut self, guide: Option<&Guide>, run: &Run) -> (Self, Vec<f32>) {
+    pub fn epoch(
+        mut self,
+        guide: Option<&Guide>,
+        run: &Run,
+    ) -> Result<(Self, Vec<f32>), Cancelled> {
         let settings = self.settings;
         let mut last = None;
         for _ in 0..settings.steps {
@@ -70,8 +75,8 @@ impl<'a> Trainer<'a> {
             self.model = self.optimizer.step(rate, self.model, gradients);
             last = Some(losses.without_autodiff());
             self.steps_taken += 1;
-            run.progress.advance(1);
+            run.advance(1)?;
         }
-        (self, last.map(to_vec).unwrap_or_default())
+        Ok((self, last.map(to_vec).unwrap_or_default()))
     }
 }

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
+use topicspace_classify::Description;
+
 use super::container::{self, Reader, Writer};
-use super::migration;
-use crate::classify::Description;
+use super::{IN_MEMORY, migration};
 use crate::output::write_output;
 use crate::{Classifier, Error, OutputKind, Result};
 
@@ -15,21 +16,35 @@ impl Classifier {
     /// Writes the classifier. An earlier one at `path` stays intact until the new one is complete,
     /// and any other file there is an error.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        write_output(path.as_ref(), OutputKind::Classifier, |out| {
+        let bytes = self.to_bytes()?;
+        write_output(path.as_ref(), OutputKind::Classifier, |out| out.write_all(&bytes))
+    }
+
+    /// The bytes of the classifier's file.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let serialize = || {
             let description = serde_json::to_vec(&self.description)?;
             let mut file = Writer::default();
             file.list(DESCRIPTION, &description);
             file.segmenter(&self.description.tokens);
             file.matrix(VOTES, &self.votes);
-            file.write(out)
-        })
+            file.into_bytes()
+        };
+        serialize().map_err(Error::writing(Path::new(IN_MEMORY)))
     }
 
     /// Reads a classifier that [`save`](Self::save) wrote.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let bytes = container::read(path)?;
-        let file = Reader::new(&bytes, path)?;
+        Self::parse(&container::read(path.as_ref())?, path.as_ref())
+    }
+
+    /// Reads the bytes of such a file.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        Self::parse(bytes, Path::new(IN_MEMORY))
+    }
+
+    fn parse(bytes: &[u8], path: &Path) -> Result<Self> {
+        let file = Reader::new(bytes, path)?;
         if !file.has(DESCRIPTION) {
             return Err(Error::OtherKind { path: path.into(), is: "model", wanted: "classifier" });
         }
@@ -43,13 +58,8 @@ impl Classifier {
         if file.format == 1 {
             migration::from_format_1(&mut description.tokens);
         }
-        let Description { vocabulary, pairs, classes, weighting, biases, .. } = &description;
-        let shape = [vocabulary.len() + pairs.len(), classes.len()];
-        if [vocabulary.len(), pairs.len(), classes.len()]
-            != [weighting.words.len(), weighting.pairs.len(), biases.len()]
-        {
-            return Err("its weights do not fit its words and classes".into());
-        }
+        let shape =
+            description.shape_of_votes().ok_or("its weights do not fit its words and classes")?;
         Ok(Self { votes: file.matrix(VOTES, shape)?, description })
     }
 }

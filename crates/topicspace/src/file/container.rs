@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::Path;
 
 use bytemuck::Pod;
@@ -17,6 +17,8 @@ use crate::{Error, Matrix, Result};
 
 /// The only key of the metadata. A second would make the order of the bytes vary from run to run.
 const KEY: &str = "topicspace";
+/// The key stands within so many bytes.
+const START: usize = 256;
 const SEGMENTER: &str = "segmenter";
 
 #[derive(Serialize, Deserialize)]
@@ -70,7 +72,7 @@ impl<'a> Writer<'a> {
         tokens.segmenter.iter().for_each(|segmenter| self.list(SEGMENTER, segmenter.packed()));
     }
 
-    pub fn write(self, out: &mut dyn Write) -> io::Result<()> {
+    pub fn into_bytes(self) -> io::Result<Vec<u8>> {
         let crc32 = checksum(self.0.iter().map(|(name, (.., bytes))| (name.as_str(), &bytes[..])));
         let stamp = serde_json::to_string(&Stamp { format: FORMAT_VERSION, crc32 })?;
         let views: Result<Vec<_>, _> = (self.0.iter())
@@ -80,7 +82,7 @@ impl<'a> Writer<'a> {
             .collect();
         let bytes = views
             .and_then(|views| safetensors::serialize(views, Some([(KEY.into(), stamp)].into())));
-        out.write_all(&bytes.map_err(io::Error::other)?)
+        bytes.map_err(io::Error::other)
     }
 }
 
@@ -88,12 +90,19 @@ impl<'a> Writer<'a> {
 pub(super) fn read(path: &Path) -> Result<Vec<u8>> {
     let mut file = File::open(path).map_err(Error::reading(path))?;
     let mut bytes = Vec::new();
-    Read::by_ref(&mut file).take(256).read_to_end(&mut bytes).map_err(Error::reading(path))?;
-    if !String::from_utf8_lossy(&bytes).contains(&format!(r#"{{"__metadata__":{{"{KEY}":"#)) {
-        return Err(Error::NotAModel { path: path.into() });
-    }
+    Read::by_ref(&mut file)
+        .take(START as u64)
+        .read_to_end(&mut bytes)
+        .map_err(Error::reading(path))?;
+    check_start(&bytes, path)?;
     file.read_to_end(&mut bytes).map_err(Error::reading(path))?;
     Ok(bytes)
+}
+
+fn check_start(bytes: &[u8], path: &Path) -> Result<()> {
+    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(START)]);
+    let is_ours = start.contains(&format!(r#"{{"__metadata__":{{"{KEY}":"#));
+    is_ours.then_some(()).ok_or_else(|| Error::NotAModel { path: path.into() })
 }
 
 pub(super) struct Reader<'a> {
@@ -103,6 +112,7 @@ pub(super) struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(bytes: &'a [u8], path: &Path) -> Result<Self> {
+        check_start(bytes, path)?;
         let damaged = |problem: &str| Error::Damaged { path: path.into(), problem: problem.into() };
         let cut_short = |_| damaged("it is cut short, or its header is corrupt");
         let (_, header) = SafeTensors::read_metadata(bytes).map_err(cut_short)?;

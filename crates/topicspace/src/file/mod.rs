@@ -6,6 +6,7 @@ mod migration;
 mod snapshot;
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -13,11 +14,11 @@ use serde::{Deserialize, Serialize};
 use topicspace_corpus::{Cleaning, Phrase, Record, Vocabulary};
 use topicspace_tmsa::Topic;
 
-use crate::modules::WordParameters;
 use crate::output::write_output;
+use crate::words::WordParameters;
 use crate::{
-    Coverage, Curve, DocumentSpace, Error, Model, OutputKind, Result, SamplingSummary, Settings,
-    TopicSpace, WordVectors,
+    Coverage, Curve, DocumentSpace, Error, Model, OutputKind, Part, Result, SamplingSummary,
+    Settings, TopicSpace, WordVectors,
 };
 use container::{Reader, Writer};
 pub(crate) use snapshot::{load_snapshot, save_snapshot};
@@ -25,6 +26,8 @@ pub(crate) use snapshot::{load_snapshot, save_snapshot};
 /// The version of the files that this library writes, and the newest that it reads.
 pub const FORMAT_VERSION: u32 = 2;
 
+/// What errors call bytes that come from no file.
+const IN_MEMORY: &str = "the data";
 const WORD_PARAMETERS: &str = "word_parameters.";
 const STANDING_TEXT: &str = "standing_text";
 
@@ -47,8 +50,11 @@ struct Description<'a> {
     cleaning: Cow<'a, Cleaning>,
     #[serde(default)]
     phrases: Cow<'a, [Phrase]>,
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    fine_tuned: BTreeSet<Part>,
 }
 
+/// # The file
 impl Model {
     /// Writes the model. An earlier one at `path` stays intact until the new one is complete, and
     /// any other file there is an error.
@@ -58,6 +64,15 @@ impl Model {
 
     /// Writes the bytes of the model's file.
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        out.write_all(&self.serialize()?)
+    }
+
+    /// The bytes of the model's file.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        self.serialize().map_err(Error::writing(Path::new(IN_MEMORY)))
+    }
+
+    fn serialize(&self) -> io::Result<Vec<u8>> {
         let description = Description {
             settings: Cow::Borrowed(&self.settings),
             seed: self.seed,
@@ -70,6 +85,7 @@ impl Model {
             tokens_checksum: self.tokens_checksum,
             cleaning: Cow::Borrowed(&self.cleaning),
             phrases: Cow::Borrowed(&self.phrases),
+            fine_tuned: self.fine_tuned.clone(),
         };
         let description = serde_json::to_vec(&description)?;
         let fingerprints = self.settings.tokens.standing_text.fingerprints();
@@ -100,14 +116,21 @@ impl Model {
             file.matrix("cstm.means", &space.means);
             file.matrix("cstm.sds", &space.sds);
         }
-        file.write(out)
+        file.into_bytes()
     }
 
     /// Reads a model that [`save`](Self::save) wrote, in this version or an earlier one.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let bytes = container::read(path)?;
-        let file = Reader::new(&bytes, path)?;
+        Self::parse(&container::read(path.as_ref())?, path.as_ref())
+    }
+
+    /// Reads the bytes of such a file.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        Self::parse(bytes, Path::new(IN_MEMORY))
+    }
+
+    fn parse(bytes: &[u8], path: &Path) -> Result<Self> {
+        let file = Reader::new(bytes, path)?;
         if file.has(classifier::DESCRIPTION) {
             return Err(Error::OtherKind { path: path.into(), is: "classifier", wanted: "model" });
         }
@@ -176,6 +199,7 @@ impl Model {
             document_space: description.cstm.map(document_space).transpose()?,
             curves: description.curves.into_owned(),
             tokens_checksum: description.tokens_checksum,
+            fine_tuned: description.fine_tuned,
         })
     }
 }

@@ -10,7 +10,7 @@ const PARTS: [&str; 3] = ["identity", "curves", "state"];
 pub(crate) fn save_snapshot(path: &Path, parts: [&[u8]; 3]) -> Result<()> {
     let mut file = Writer::default();
     PARTS.into_iter().zip(parts).for_each(|(name, bytes)| file.list(name, bytes));
-    write_atomically(path, |out| file.write(out))
+    write_atomically(path, |out| out.write_all(&file.into_bytes()?))
 }
 
 pub(crate) fn load_snapshot(path: &Path) -> Option<[Vec<u8>; 3]> {

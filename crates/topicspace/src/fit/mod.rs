@@ -1,29 +1,31 @@
 //! The pipeline: text, then word vectors, then the topics and the documents' posterior.
 
-mod documents;
+mod checkpoint;
+mod fine_tuned;
 mod pretrained;
 mod rows;
 mod top_words;
-pub(crate) mod training;
 mod words;
 
-use topicspace_corpus::{Copied, Corpus, Counts, Document, Findings};
+use std::collections::BTreeSet;
+
+use topicspace_corpus::{Copied, Corpus, Counts, Document, Findings, Vocabulary};
 use topicspace_cstm::Words;
 use topicspace_run::Run;
 use topicspace_tmsa::TopicSettings;
 
 use crate::curves::Recorder;
-use crate::{Checkpoint, Error, Model, Result, Settings, WordVectors};
-pub(crate) use documents::finite_documents;
-use documents::sample_documents;
-pub use pretrained::Coverage;
-use rows::Rows;
-pub(crate) use words::finite_words;
+use crate::words::finite_words;
+use crate::{
+    CompareSettings, DocumentSpace, Error, Model, Result, Settings, WordVectors, training,
+};
+pub use checkpoint::Checkpoint;
+use rows::{Rows, sort_topics};
 use words::{Learned, learn_words, train_cbow};
 
 const STAGE: &str = "words";
 
-/// Fits a model. Labels are kept but never looked at.
+/// Fits a model. Labels are kept but never looked at. [`Model::warnings`] says what went wrong.
 pub fn fit(
     documents: impl IntoIterator<Item = Result<Document, topicspace_corpus::Error>, IntoIter: Send>,
     settings: &Settings,
@@ -39,7 +41,7 @@ pub fn fit_resumably(
     checkpoint: Option<&Checkpoint>,
     run: &Run,
 ) -> Result<Model> {
-    let (corpus, settings) = read(documents.into_iter(), settings)?;
+    let (corpus, settings) = read(documents.into_iter(), settings, run)?;
     let recorder = Recorder::new(run.progress);
     let session = checkpoint.map(|it| it.open(&corpus, &settings, run, &recorder)).transpose()?;
     let snapshots = session.as_ref().map_or(&() as _, |session| session as _);
@@ -83,7 +85,8 @@ fn fit_corpus(mut corpus: Corpus, mut settings: Settings, run: &Run) -> Result<M
         run.resume(STAGE).map_or_else(learn, Ok)?;
     if settings.cstm.enabled && document_space.is_none() {
         let words = Words::Pretrained(vectors.to_tensor(&run.device));
-        document_space = Some(sample_documents(words, &corpus, learned_counts, &settings, run)?);
+        document_space =
+            Some(sample_documents(words, corpus.vocabulary(), learned_counts, &settings, run)?);
     }
     settings.dim = vectors.shape()[1];
     let mut model = Model {
@@ -102,12 +105,31 @@ fn fit_corpus(mut corpus: Corpus, mut settings: Settings, run: &Run) -> Result<M
         document_space,
         curves: Vec::new(),
         tokens_checksum,
+        fine_tuned: BTreeSet::new(),
     };
-    top_words::choose(&mut model, &originals);
-    if some_counts.is_some() {
-        Rows::new(&model.counts, originals).widen(&mut model, run)?;
-    }
+    let rows = Rows::new(&model.counts, originals);
+    rows.finish_topics(&mut model, run)?;
+    sort_topics(&mut model, run)?;
+    rows.finish_posterior(&mut model, run)?;
     Ok(model)
+}
+
+fn sample_documents(
+    words: Words,
+    vocabulary: &Vocabulary,
+    counts: &Counts,
+    settings: &Settings,
+    run: &Run,
+) -> Result<DocumentSpace> {
+    let Settings { cstm, sampler, .. } = settings;
+    DocumentSpace::of(topicspace_cstm::fit(
+        words,
+        vocabulary.frequencies(),
+        counts,
+        cstm,
+        sampler,
+        run,
+    )?)
 }
 
 /// If the originals are too few for the topics that are asked for, the copies count as their own.
@@ -130,7 +152,7 @@ pub fn embed(
     settings: &Settings,
     run: &Run,
 ) -> Result<WordVectors> {
-    let (mut corpus, settings) = read(documents.into_iter(), settings)?;
+    let (mut corpus, settings) = read(documents.into_iter(), settings, run)?;
     let copies = corpus.take_findings().cleaning.copies;
     recount(&mut corpus, &copies)?;
     corpus.keep_originals(&copies);
@@ -143,10 +165,16 @@ pub fn embed(
 fn read(
     documents: impl Iterator<Item = Result<Document, topicspace_corpus::Error>> + Send,
     settings: &Settings,
+    run: &Run,
 ) -> Result<(Corpus, Settings)> {
     settings.validate()?;
-    let settings = Settings { tokens: settings.tokens.loaded()?, ..settings.clone() };
-    let corpus = Corpus::build(documents, &settings.tokens)?;
+    settings.sampler.kernel.iter().try_for_each(|kernel| kernel.get().map(drop))?;
+    let tokens = settings.tokens.loaded()?;
+    let settings = Settings { tokens, compare: CompareSettings::default(), ..settings.clone() };
+    let corpus =
+        Corpus::build(documents.take_while(|_| run.cancel.check().is_ok()), &settings.tokens);
+    run.cancel.check()?;
+    let corpus = corpus?;
     let documents = corpus.records().len();
     let words = corpus.vocabulary().len();
     tracing::info!("Read {documents} documents: {} tokens of {words} words", corpus.token_count());

@@ -1,27 +1,17 @@
 //! Word vectors from elsewhere, completed and cut to size for a corpus.
 
 use burn::tensor::Tensor;
-use serde::{Deserialize, Serialize};
 use topicspace_corpus::{Counts, KnownVectors, Vocabulary};
 use topicspace_ops::{PrincipalAxes, TruncatedSvd, matrix, unit_rows};
 use topicspace_run::{Run, standard_normal};
 use topicspace_tmsa::TfIdf;
 
-use crate::{Error, Result};
+use crate::{Coverage, Error, Result};
 
 /// Below this share of the tokens, the vectors are most likely of another language or letter case.
 const LEAST_COVERAGE: f64 = 0.1;
 /// Finding every principal axis takes the cube of the width, so past this only the leading ones are.
 const WIDEST_FOR_ALL_AXES: usize = 1024;
-
-/// How much of a corpus pre-trained vectors had words for.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Coverage {
-    /// The share of the vocabulary.
-    pub words: f64,
-    /// The share of the tokens.
-    pub tokens: f64,
-}
 
 /// A vector for every word, of at most `dim` coordinates.
 pub(crate) fn complete(
@@ -54,7 +44,7 @@ pub(crate) fn complete(
     let present = matrix(present, [words, 1], &run.device);
     let weights = present.clone() / found as f32;
     if width > dim {
-        tracing::info!("Reducing {width} dimensions to {dim} (--dim)");
+        tracing::info!("Reducing {width} dimensions to {dim} (`dim`)");
         vectors = reduced(unit_rows(vectors), present.clone(), dim, run);
     }
     if found < words {

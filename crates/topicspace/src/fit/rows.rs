@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 
 use topicspace_corpus::Counts;
-use topicspace_cstm::{SamplerSettings, Schedule};
+use topicspace_cstm::sample_moments;
 use topicspace_ops::select_rows;
 use topicspace_run::Run;
 
-use super::finite_documents;
+use super::top_words;
+use crate::documents::finite_documents;
 use crate::topics::finite_shares;
 use crate::{Model, Result, TopicSpace};
 
@@ -18,12 +19,15 @@ pub(super) struct Rows {
     originals: Vec<u32>,
     /// Those of the copies that differ from all of them. They are inferred, as new documents are.
     inferred: Vec<u32>,
-    /// Each document's row among the two, unless it is empty.
+    /// Each document's row among the two, unless it is empty. There are none if all are originals.
     sources: Vec<Option<usize>>,
 }
 
 impl Rows {
     pub fn new(counts: &Counts, originals: Vec<u32>) -> Self {
+        if originals.len() == counts.documents() {
+            return Self { originals, inferred: Vec::new(), sources: Vec::new() };
+        }
         let bag = |document: usize| (counts.words(document), counts.counts(document));
         let mut sources = vec![None; counts.documents()];
         let mut rows = HashMap::new();
@@ -43,69 +47,76 @@ impl Rows {
         Self { originals, inferred, sources }
     }
 
-    /// Gives every document a row in a model that has rows for only the originals.
-    pub fn widen(&self, model: &mut Model, run: &Run) -> Result<()> {
-        let copies = (!self.inferred.is_empty()).then(|| model.counts.select(&self.inferred));
-        self.widen_topics(model, copies.as_ref(), run)?;
-        self.widen_posterior(model, copies.as_ref(), run)
-    }
-
-    /// An empty document gets even shares.
-    fn widen_topics(&self, model: &mut Model, copies: Option<&Counts>, run: &Run) -> Result<()> {
+    /// Chooses the top words of topics that have shares for only the originals, and gives every
+    /// document its shares. Those of an empty one are even.
+    pub fn finish_topics(&self, model: &mut Model, run: &Run) -> Result<()> {
+        top_words::choose(model, &self.originals);
+        if self.sources.is_empty() {
+            return Ok(());
+        }
         let Ok(finder) = model.share_finder(&run.device) else { return Ok(()) };
+        let more =
+            self.copies(model).map(|copies| finite_shares(finder.shares(&copies))).transpose()?;
         let Some(space) = &mut model.topic_space else { return Ok(()) };
-        let more = copies.map(|copies| finite_shares(finder.shares(copies))).transpose()?;
         let even = 1.0 / space.topics.len() as f32;
         space.shares = space.shares.gather(more.as_ref(), &self.sources, even);
         let typical = space.topics.iter_mut().flat_map(|topic| &mut topic.documents);
         typical.for_each(|document| *document = self.originals[*document as usize]);
         if !model.cleaning.copies.is_empty() {
-            self.count_shares(space, run)?;
+            self.count_shares(space);
         }
         Ok(())
     }
 
-    /// The copies count in the topics' shares, and so in their order.
-    fn count_shares(&self, space: &mut TopicSpace, run: &Run) -> Result<()> {
+    /// The copies count in the topics' shares.
+    fn count_shares(&self, space: &mut TopicSpace) {
         let filled = || space.shares.rows().zip(&self.sources).filter(|(_, it)| it.is_some());
         let mut totals = vec![0.0; space.topics.len()];
         for (shares, _) in filled() {
             totals.iter_mut().zip(shares).for_each(|(total, &share)| *total += f64::from(share));
         }
         let documents = filled().count() as f64;
-        let mut topics = Vec::from_iter((0u32..).zip(std::mem::take(&mut space.topics)));
-        for ((_, topic), total) in topics.iter_mut().zip(totals) {
+        for (topic, total) in space.topics.iter_mut().zip(totals) {
             topic.share = (total / documents) as f32;
         }
-        topics.sort_by(|(_, a), (_, b)| b.share.total_cmp(&a.share));
-        let order: Vec<_>;
-        (order, space.topics) = topics.into_iter().unzip();
-        let by_topic = space.shares.to_tensor(&run.device).transpose();
-        space.shares = finite_shares(select_rows(by_topic, &order).transpose())?;
-        space.topic_vectors =
-            finite_shares(select_rows(space.topic_vectors.to_tensor(&run.device), &order))?;
-        Ok(())
     }
 
-    /// An empty document gets the prior.
-    fn widen_posterior(&self, model: &mut Model, copies: Option<&Counts>, run: &Run) -> Result<()> {
+    /// Gives every document a row in a posterior of only the originals. An empty one gets the prior.
+    pub fn finish_posterior(&self, model: &mut Model, run: &Run) -> Result<()> {
+        if self.sources.is_empty() {
+            return Ok(());
+        }
         let Ok(cstm) = model.cstm(&run.device) else { return Ok(()) };
+        let copies = self.copies(model);
         let Some(space) = &mut model.document_space else { return Ok(()) };
-        let Schedule { warmup, draws, thin } = space.summary.schedule;
-        let sampler = SamplerSettings {
-            warmup: Some(warmup),
-            draws: Some(draws),
-            thin: Some(thin),
-            ..model.settings.sampler.clone()
-        };
+        let sampler = model.settings.sampler.with_schedule(space.summary.schedule);
         let sample = |copies| -> Result<_> {
-            run.progress.begin("Sampling the copies", self.inferred.len());
-            let (means, sds) = topicspace_cstm::infer(&cstm, copies, Some(&sampler), run)?;
-            Ok((finite_documents(means)?, finite_documents(sds)?))
+            let moments = sample_moments(&cstm, &copies, &sampler, run)?;
+            space.summary.count_faults(&moments.tallies);
+            Ok((finite_documents(moments.means)?, finite_documents(moments.sds)?))
         };
         let (means, sds) = copies.map(sample).transpose()?.unzip();
         space.means = space.means.gather(means.as_ref(), &self.sources, 0.0);
         space.sds = space.sds.gather(sds.as_ref(), &self.sources, 1.0);
         Ok(())
     }
+
+    fn copies(&self, model: &Model) -> Option<Counts> {
+        (!self.inferred.is_empty()).then(|| model.counts.select(&self.inferred))
+    }
+}
+
+/// Numbers the topics by falling share again, once the copies have counted.
+pub(super) fn sort_topics(model: &mut Model, run: &Run) -> Result<()> {
+    let has_copies = !model.cleaning.copies.is_empty();
+    let Some(space) = model.topic_space.as_mut().filter(|_| has_copies) else { return Ok(()) };
+    let mut topics = Vec::from_iter((0u32..).zip(std::mem::take(&mut space.topics)));
+    topics.sort_by(|(_, a), (_, b)| b.share.total_cmp(&a.share));
+    let order: Vec<_>;
+    (order, space.topics) = topics.into_iter().unzip();
+    let by_topic = space.shares.to_tensor(&run.device).transpose();
+    space.shares = finite_shares(select_rows(by_topic, &order).transpose())?;
+    space.topic_vectors =
+        finite_shares(select_rows(space.topic_vectors.to_tensor(&run.device), &order))?;
+    Ok(())
 }

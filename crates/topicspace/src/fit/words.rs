@@ -1,20 +1,16 @@
 //! The word vectors from their source, and the topics over them.
 
-use burn::tensor::Tensor;
 use serde::{Deserialize, Serialize};
 use topicspace_cbow::Cbow;
 use topicspace_corpus::{Corpus, Counts, Tokenizer, read_vectors};
 use topicspace_cstm::Words;
 use topicspace_encoder::Encoder;
 use topicspace_run::Run;
-use topicspace_tmsa::{FittedTopics, TopicSettings, fit_topics, learn_together, svd_vectors};
+use topicspace_tmsa::{TopicSettings, fit_topics, learn_together, svd_vectors};
 
-use super::documents::sample_documents;
-use super::pretrained;
-use crate::modules::WordParameters;
+use super::{pretrained, sample_documents};
+use crate::words::{WordParameters, finite_words};
 use crate::{Coverage, DocumentSpace, Error, Matrix, Result, Settings, TopicSpace, WordSpace};
-
-const LOWER_THE_RATE: &str = "lower the learning rate (--learning-rate)";
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Learned {
@@ -46,7 +42,8 @@ pub(super) fn learn_words(
     };
     let vectors = match &settings.words {
         WordSpace::Free => {
-            let space = sample_documents(Words::Free(*dim), corpus, counts, settings, run)?;
+            let space =
+                sample_documents(Words::Free(*dim), corpus.vocabulary(), counts, settings, run)?;
             document_space.insert(space).psi.to_tensor(&run.device)
         }
         WordSpace::Tmsa => {
@@ -74,27 +71,11 @@ pub(super) fn learn_words(
     if topic_settings.count != Some(0) && topics.is_none() {
         topics = Some(fit_topics(vectors.to_tensor(&run.device), counts, topic_settings, run)?);
     }
-    let topic_space = topics.map(|topics| keep_topics(topics, settings)).transpose()?;
+    let left_behind = settings.words == WordSpace::Tmsa && !settings.autoencoder.feedback;
+    let topic_space = topics.map(|topics| TopicSpace::of(topics, left_behind)).transpose()?;
     Ok(Learned { vectors, word_parameters, coverage, topic_space, document_space })
 }
 
 pub(super) fn train_cbow(corpus: &Corpus, settings: &Settings, run: &Run) -> Result<Cbow> {
     Ok(topicspace_cbow::train(corpus, settings.dim, &settings.cbow, run)?.model)
-}
-
-pub(crate) fn finite_words(vectors: Tensor<2>) -> Result<Matrix> {
-    Matrix::finite(vectors, "word vectors", LOWER_THE_RATE)
-}
-
-fn keep_topics(fitted: FittedTopics, settings: &Settings) -> Result<TopicSpace> {
-    let FittedTopics { model, shares, topics } = fitted;
-    let finite = |tensor| Matrix::finite(tensor, "topics", LOWER_THE_RATE);
-    let left_behind = settings.words == WordSpace::Tmsa && !settings.autoencoder.feedback;
-    Ok(TopicSpace {
-        topics,
-        shares: finite(shares)?,
-        topic_vectors: finite(model.topic_vectors.val())?,
-        frequencies: finite(model.log_frequencies.val().exp().unsqueeze_dim(1))?,
-        word_vectors: left_behind.then(|| finite(model.word_vectors.val())).transpose()?,
-    })
 }

@@ -9,7 +9,7 @@ use serde::Serialize;
 use topicspace_run::Run;
 
 use crate::output::write_output;
-use crate::{Curve, Error, Model, OutputKind, Purpose, Result, SamplingSummary, advice};
+use crate::{Curve, Error, Model, OutputKind, Result, SamplingSummary, Warning};
 use shown::{DocumentView, Shown, TopicView, WordView};
 
 /// A longer curve is thinned.
@@ -45,9 +45,9 @@ struct CurveView<'a> {
 
 #[derive(Serialize)]
 struct SamplerView<'a> {
-    name: &'static str,
+    name: &'a str,
     summary: &'a SamplingSummary,
-    warnings: Vec<String>,
+    warnings: Vec<Warning>,
 }
 
 impl Model {
@@ -58,9 +58,7 @@ impl Model {
         let sampler = self.document_space.as_ref().map(|space| SamplerView {
             name: sampler.name(),
             summary: &space.summary,
-            warnings: (space.summary.mixing.iter())
-                .flat_map(|mixing| advice(mixing, sampler, Purpose::Moments))
-                .collect(),
+            warnings: space.summary.warnings(sampler),
         });
         let report = Report {
             title,

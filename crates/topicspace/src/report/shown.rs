@@ -6,14 +6,15 @@ use burn::tensor::Tensor;
 use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 use serde::Serialize;
-use topicspace_ops::{largest_products, select_rows, to_vec, unit_rows};
+use topicspace_ops::{select_rows, to_vec, unit_rows};
 use topicspace_run::Run;
 use topicspace_tmsa::Topic;
 
 use super::map::{Map, Place};
 use crate::Model;
-use crate::similar::ranked;
-use crate::space::SharedSpace;
+use crate::documents::SharedSpace;
+use crate::nearest::largest_products;
+use crate::query::ranked;
 
 /// Beside those of the topics. They bound the page's size, and the time to find the neighbours.
 const MOST_DOCUMENTS: usize = 20_000;
