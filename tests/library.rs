@@ -121,7 +121,9 @@ fn empty_documents_change_no_result() {
 fn degenerate_corpora_give_a_result_or_name_the_setting() {
     let mut strict = small();
     strict.tokens.min_count = 5;
-    assert!(fit_texts(&["two words"], &strict).unwrap_err().to_string().contains("--min-count"));
+    assert!(
+        fit_texts(&["two words"], &strict).unwrap_err().to_string().contains("`tokens.min_count`")
+    );
     for (text, words) in
         [("spam ".repeat(9), 1), ("spam ".repeat(1_000_000), 1), ("spam eggs ".repeat(9), 2)]
     {
@@ -139,7 +141,10 @@ fn degenerate_corpora_give_a_result_or_name_the_setting() {
         assert!(fit_texts(&["spam", "eggs", "spam"], &settings).is_ok());
         settings.topics.count = Some(3);
         let message = fit_texts(&["spam", "eggs", "spam"], &settings).unwrap_err().to_string();
-        assert!(message.contains("--topics") && message.contains("documents, 2"), "{message}");
+        assert!(
+            message.contains("`topics.count`") && message.contains("documents, 2"),
+            "{message}"
+        );
     }
 }
 

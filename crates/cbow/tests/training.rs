@@ -62,7 +62,7 @@ fn the_end_of_a_very_long_document_is_trained() {
 fn a_runaway_rate_is_an_error_with_advice() {
     let settings = CbowSettings { learning_rate: 100.0, ..CbowSettings::default() };
     let error = fit(&corpus(&[text('a', 5000, 0)]), settings).unwrap_err();
-    assert!(error.to_string().contains("lower cbow.learning_rate"), "{error}");
+    assert!(error.to_string().contains("lower `cbow.learning_rate`"), "{error}");
 }
 
 #[test]

@@ -44,7 +44,7 @@ proptest! {
         };
         let read = |name: &str, bytes: &[u8]| match read_as(None, name, bytes) {
             // A TSV may ask which reading is meant, but never gives the wrong one.
-            Err(error) if name == "a.tsv" && error.to_string().contains("or --quoting csv") => {
+            Err(error) if name == "a.tsv" && error.to_string().contains("or `quoting = \"csv\"`") => {
                 read_as(Some(Quoting::Csv), name, bytes)
             }
             result => result,

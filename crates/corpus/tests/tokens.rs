@@ -110,8 +110,8 @@ fn documents_keep_their_order_across_chunks() {
 fn corpora_without_words_name_the_setting() {
     let settings = TokenSettings { min_count: 5, ..TokenSettings::default() };
     let message = |text| build(&[text], &settings).unwrap_err().to_string();
-    assert!(message("two words").contains("--min-count"));
-    assert!(message("the of and").contains("--keep-stop-words"));
+    assert!(message("two words").contains("`tokens.min_count`"));
+    assert!(message("the of and").contains("`tokens.stop_words = []`"));
 }
 
 #[test]

@@ -72,7 +72,7 @@ fn an_unusable_folder_is_refused_before_anything_is_allocated() {
     let huge = r#"{"model_type": "bert", "vocab_size": 9, "hidden_size": 99999999, "hidden_act": "gelu",
         "intermediate_size": 4, "num_hidden_layers": 1, "num_attention_heads": 1, "max_position_embeddings": 512}"#;
     for (config, expected) in
-        [(r#"{"model_type": "gpt2"}"#, "model_type is \"gpt2\""), (huge, "hidden_size must be")]
+        [(r#"{"model_type": "gpt2"}"#, "model_type is \"gpt2\""), (huge, "`hidden_size` must be")]
     {
         std::fs::write(folder.path().join("config.json"), config).unwrap();
         let error =

@@ -62,7 +62,8 @@ impl<'a> FromIterator<&'a str> for EmptyDocuments {
 }
 
 impl Model {
-    /// What went wrong in the fit. A model that is loaded again gives the same.
+    /// What went wrong in the fit. A loaded model gives the same, but for its count of
+    /// [stuck](crate::SamplingSummary::stuck) chains.
     pub fn warnings(&self) -> Vec<Warning> {
         let empty: EmptyDocuments = self.empty_documents().map(|record| &*record.id).collect();
         let similar = self.topic_space.as_ref().and_then(|space| space.near_duplicates().next());

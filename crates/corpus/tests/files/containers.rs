@@ -53,7 +53,7 @@ fn a_workbook_gives_the_rows_of_the_sheet_that_has_the_text() {
     assert_eq!(texts(found), ["café\ntea", "", "12.5"]);
     let keyed = ReadSettings { id_column: Some("key".into()), ..ReadSettings::default() };
     assert_eq!(ids(&read_with("a.XLSX", &workbook, &keyed).unwrap()), ["7", "b"]);
-    assert!(refusal("a.dat", &workbook).contains("--format xlsx"));
+    assert!(refusal("a.dat", &workbook).contains("`format = \"xlsx\"`"));
     assert!(refusal("a.xlsx", &workbook[..999]).contains("cannot be read as an Excel workbook"));
 }
 

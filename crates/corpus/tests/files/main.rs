@@ -137,7 +137,7 @@ fn bad_files_name_the_place_and_the_cause() {
         (
             "a.txt",
             b"fine\ncaf\xe9\n",
-            "line 2: not UTF-8 text; name the file's encoding with --encoding",
+            "line 2: not UTF-8 text; name the file's encoding with `encoding`",
         ),
         ("a.png", b"\x89PNG\0\0\0\0", "a.png: not a text file"),
         ("a.txt.gz", &whole[..whole.len() - 20], "a.txt.gz, line"),
@@ -158,7 +158,7 @@ fn parquet_gives_its_rows_or_names_the_cause() {
     for (name, bytes, expected) in [
         ("a.parquet", &snappy[..], "no \"body\" column among [\"vector\", \"ID\""),
         ("a.parquet", &snappy[..99], "cannot be read as Parquet"),
-        ("a.dat", snappy, "--format parquet"),
+        ("a.dat", snappy, "`format = \"parquet\"`"),
     ] {
         let message = read_with(name, bytes, &settings).unwrap_err().to_string();
         assert!(message.contains(expected), "{message:?} lacks {expected:?}");
@@ -170,7 +170,7 @@ fn bytes_that_the_named_encoding_lacks_are_an_error() {
     let settings = ReadSettings { encoding: Some("shift_jis".into()), ..ReadSettings::default() };
     assert_eq!(read_with("a.txt", b"\x94\x4c", &settings).unwrap()[0].text, "猫");
     let message = read_with("a.txt", b"caf\xe9", &settings).unwrap_err().to_string();
-    assert!(message.contains("a.txt") && message.contains("--encoding"), "{message}");
+    assert!(message.contains("a.txt") && message.contains("`encoding`"), "{message}");
 }
 
 #[test]

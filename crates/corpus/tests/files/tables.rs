@@ -35,11 +35,13 @@ fn titles_above_the_header_are_passed_over() {
 }
 
 #[test]
-fn a_tsv_that_can_be_read_in_two_ways_names_the_line_and_the_flag() {
+fn a_tsv_that_can_be_read_in_two_ways_names_the_line_and_the_setting() {
     let table = "id\ttext\n1\tfine\n2\t\"Never again\n3\tlost\n4\ta pizza of 12\"\n";
     let message = refusal("a.tsv", table);
-    assert!(message.contains("line 3: ") && message.contains("--quoting none"), "{message}");
-    assert!(refusal("a.tsv", table.replace("lost", "a\tragged row")).contains("--quoting none"));
+    assert!(message.contains("line 3: ") && message.contains("`quoting = \"none\"`"), "{message}");
+    assert!(
+        refusal("a.tsv", table.replace("lost", "a\tragged row")).contains("`quoting = \"none\"`")
+    );
     let read = |quoting| {
         let settings = ReadSettings { quoting: Some(quoting), ..ReadSettings::default() };
         texts(read_with("a.tsv", table.as_bytes(), &settings).unwrap())
@@ -105,7 +107,7 @@ fn any_column_can_be_named_and_a_wrong_name_is_an_error() {
         assert_eq!((ids(&found), fields), (vec!["k", "2"], [Some("S"), Some("5")]));
         let message = refusal_with(name, file, &named("kye"));
         assert!(
-            message.contains("no \"kye\" column") && message.contains("--id-column"),
+            message.contains("no \"kye\" column") && message.contains("`id_column`"),
             "{message}"
         );
     }
@@ -117,7 +119,7 @@ fn a_repeated_id_names_both_lines_and_a_way_on() {
     let table = "id,text\n7,a\n8,\"b\nc\"\n7,d\n";
     let unique = ReadSettings { unique_ids: true, ..ReadSettings::default() };
     let message = refusal_with("a.csv", table, &unique);
-    for part in ["a.csv, line 5: the id \"7\"", "a.csv, line 2;", "--number-rows"] {
+    for part in ["a.csv, line 5: the id \"7\"", "a.csv, line 2;", "`number_rows = true`"] {
         assert!(message.contains(part), "{message}");
     }
     let numbered = ReadSettings { number_rows: true, ..unique };

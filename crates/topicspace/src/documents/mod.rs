@@ -53,8 +53,8 @@ pub struct SamplingSummary {
     pub acceptance: f64,
     /// How many of those proposals diverged.
     pub divergences: u64,
-    /// How many documents' chains never moved after warm-up.
-    #[serde(default, skip_serializing_if = "is_zero")]
+    /// How many documents' chains never moved after warm-up. A model's file does not keep it.
+    #[serde(skip)]
     pub stuck: usize,
     /// How well four chains of that length mix on a few of the documents.
     pub mixing: Option<Mixing>,
@@ -165,8 +165,4 @@ impl Model {
 
 pub(crate) fn finite_documents(tensor: Tensor<2>) -> Result<Matrix> {
     Matrix::finite(tensor, "document vectors", "lower `cstm.scale`")
-}
-
-fn is_zero(count: &usize) -> bool {
-    *count == 0
 }
