@@ -142,7 +142,7 @@ pub(super) fn timed_remedy(
             let needed = 2.0 * seconds * for_r_hat.max(LEAST_ESS / mixing.worst_ess).max(1.0);
             Remedy::Seconds(needed.ceil())
         }
-        _ if sampler.plain_width().is_some() => Remedy::TunedWidthOrHmc,
+        _ if sampler.plain_width().is_some() => Remedy::TunedWidth,
         _ if sampler.built_in() == Some(SamplerKind::Mh) => Remedy::FarMoreTimeOrHmc,
         _ => Remedy::FarMoreTime,
     }

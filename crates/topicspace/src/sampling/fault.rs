@@ -24,6 +24,7 @@ pub enum Remedy {
     LongerChains,
     LongerWalkOrHmc,
     TunedWidthOrHmc,
+    TunedWidth,
     SmallerSteps,
     LongerWarmUp,
     Seconds(f64),
@@ -75,6 +76,7 @@ impl fmt::Display for Remedy {
             Self::TunedWidthOrHmc => {
                 r#"leave `sampler.width` to be tuned, or use `sampler.kind = "hmc"`"#
             }
+            Self::TunedWidth => "leave `sampler.width` to be tuned, as tuned MH does",
             Self::SmallerSteps => "raise `sampler.target_acceptance`",
             Self::LongerWarmUp => "raise `sampler.warmup`, or lower `cstm.scale`",
             Self::Seconds(seconds) => {
