@@ -92,6 +92,13 @@ fn another_fit_is_refused_and_a_damaged_snapshot_is_made_again() {
         let error = fit(documents, settings, &checkpoint, usize::MAX).0.unwrap().unwrap_err();
         assert!(error.to_string().contains(&format!("another {cause};")), "{error}");
     }
+    let tuned = tempfile::tempdir().unwrap();
+    other = settings.clone();
+    other.sampler.steps = Some(3);
+    fit(40, &other, &eager(&tuned), usize::MAX).0.unwrap().unwrap();
+    let error = fit(40, &settings, &eager(&tuned), usize::MAX).0.unwrap().unwrap_err();
+    assert!(error.to_string().contains("sampler steps"), "{error}");
+
     let mut failing = settings.clone();
     let mut careless = eager(&folder);
     failing.topics.count = Some(999);

@@ -39,6 +39,13 @@ fn compare_takes_its_samplers_from_a_flag_or_a_list_and_leaves_no_earlier_draws(
     let comparison = compare("--samplers hmc,NUTS,mh --steps 4 --target-acceptance 0.9");
     assert_eq!(column(&comparison, "/steps"), json!([4, null, null]));
     assert_eq!(column(&comparison, "/target_acceptance"), json!([0.9, 0.9, null]));
+    assert_eq!(column(&compare("--samplers nuts,mh --steps 7"), "/steps"), json!([7, null]));
+    shell.write("walk.toml", "[sampler]\nkind = 'mh'\ntarget_acceptance = 0.5");
+    assert_eq!(
+        column(&compare("--config walk.toml"), "/target_acceptance"),
+        json!([null, 0.5, null])
+    );
+    compare("--samplers nuts,mh");
     let setup = ["corpus", "model", "backend"].map(|key| &comparison[key]);
     assert_eq!(json!(setup), json!(["corpus.jsonl", "m", "cpu"]));
     assert!(has("nuts.npy") && has("tuned-mh.npy") && !has("plain-mh.npy"));
@@ -61,7 +68,9 @@ fn compare_takes_its_samplers_from_a_flag_or_a_list_and_leaves_no_earlier_draws(
 #[test]
 fn a_setting_that_no_sampler_would_use_is_refused_by_its_flag() {
     let shell = Shell::new(16);
+    shell.write("typo.toml", "seed = 1");
     let cases = [
+        ("fit corpus.jsonl -o m --config typo.toml", "unknown field `seed`"),
         ("fit corpus.jsonl -o m --sampler mh --steps 3", "(--steps) is for HMC and NUTS"),
         ("sample m corpus.jsonl -o d --sampler nuts --path-length 2", "(--path-length) is for HMC"),
         ("sample m corpus.jsonl -o d --target-acceptance 1", "(--target-acceptance) must be"),

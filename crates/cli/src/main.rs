@@ -36,7 +36,11 @@ fn main() -> ExitCode {
     display.clear();
     match result {
         Err(error) if !is_closed_pipe(&error) => {
-            let message = flags::with_flags(&format!("{error:#}"));
+            let mut message = format!("{error:#}");
+            // A config file has keys, not flags.
+            if !matches!(error.downcast_ref(), Some(topicspace::Error::Config { .. })) {
+                message = flags::with_flags(&message);
+            }
             let _ = writeln!(io::stderr(), "error: {}", print::inert(&message));
             ExitCode::FAILURE
         }

@@ -17,7 +17,7 @@ pub(crate) use numerical::Numerical;
 pub(crate) use refine::refine;
 
 /// A rough normal approximation to each document's posterior, which starts and preconditions its
-/// chains. A poor one makes them slower, but never wrong.
+/// chains. A poor one makes them slow to mix.
 pub trait Approximation: Sync {
     /// About where each document's posterior peaks, `[N, d]`.
     fn modes(&self, counts: &Counts, run: &Run) -> Result<Tensor<2>, Error>;

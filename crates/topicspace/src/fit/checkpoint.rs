@@ -200,7 +200,9 @@ fn stamp(file: &Path) -> Option<String> {
 /// The keys that lead to the first value that differs.
 fn first_difference(earlier: &Value, now: &Value) -> Option<String> {
     let Value::Object(fields) = now else { return (earlier != now).then(String::new) };
-    fields.iter().find_map(|(key, value)| {
-        Some(format!("{key} {}", first_difference(&earlier[key], value)?).trim_end().into())
+    // A setting that is unset may have no key.
+    let earlier_keys = earlier.as_object().into_iter().flat_map(|fields| fields.keys());
+    fields.keys().chain(earlier_keys).find_map(|key| {
+        Some(format!("{key} {}", first_difference(&earlier[key], &now[key])?).trim_end().into())
     })
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 use topicspace_cstm::{SamplerKind, SamplerSettings};
-use topicspace_mcmc::{Draws, Mixing};
+use topicspace_mcmc::{Draws, Mixing, Tally};
 
 use crate::{Fault, Remedy, SamplingSummary, Warning};
 
@@ -14,6 +14,8 @@ const R_HAT_LIMIT: f64 = 1.05;
 const NEARLY: f64 = 0.15;
 const LEAST_ESS: f64 = 50.0;
 const LEAST_E_BFMI: f64 = 0.3;
+/// Chains with a larger share of divergent proposals cannot be trusted, whatever their R-hat.
+const MOST_DIVERGENT: f64 = 0.01;
 
 /// Whether chains have converged.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -44,14 +46,20 @@ impl Diagnosis {
     pub fn of(draws: &Draws, sampler: &SamplerSettings) -> Self {
         let mixing = Mixing::of(draws);
         let faults = mixing.as_ref().map_or(vec![Fault::TooFewDraws], faults_of_draws);
-        Self { mixing, verdict: Verdict::of(&faults), warnings: with_remedies(faults, sampler) }
+        Self {
+            mixing,
+            verdict: Verdict::of(&faults, draws),
+            warnings: with_remedies(faults, sampler),
+        }
     }
 }
 
 impl Verdict {
-    pub(super) fn of(faults: &[Fault]) -> Self {
+    pub(super) fn of(faults: &[Fault], draws: &Draws) -> Self {
+        let most = MOST_DIVERGENT * draws.tallies.iter().sum::<Tally>().proposed as f64;
         let of_fault = |fault: &Fault| match fault {
             Fault::TooFewDraws | Fault::Stuck { .. } | Fault::Unmixed { .. } => Self::Not,
+            Fault::Divergent { proposals } if *proposals as f64 > most => Self::Not,
             _ => Self::Nearly,
         };
         faults.iter().map(of_fault).max().unwrap_or(Self::Converged)
@@ -133,7 +141,9 @@ pub(super) fn timed_remedy(
     seconds: f64,
 ) -> Remedy {
     match fault {
-        Fault::Divergent { .. } if sampler.plain_width().is_none() => Remedy::SmallerSteps,
+        Fault::Divergent { .. } if sampler.built_in() != Some(SamplerKind::Mh) => {
+            Remedy::SmallerSteps
+        }
         Fault::NearlyMixed { .. }
         | Fault::FewEffectiveDraws { .. }
         | Fault::SlowInTheTails { .. } => {

@@ -20,7 +20,10 @@ impl CompareSettings {
         let draws = Vec::from_iter(self.samplers.iter().map(|sampler| draws_file(sampler.name())));
         let mut files = vec![(FIGURES, OutputKind::Results), (Comparison::PAGE, OutputKind::Page)];
         files.extend(draws.iter().map(|name| (name.as_str(), OutputKind::Array)));
-        OutputFolder::check(folder, &files, inputs)
+        OutputFolder::check(&folder, &files, inputs)?;
+        let mut uncommitted = OutputFolder::new(&folder)?;
+        let outdated = earlier_draws(&folder.as_ref().join(FIGURES));
+        outdated.iter().try_for_each(|file| uncommitted.remove(file, OutputKind::Array))
     }
 }
 

@@ -81,7 +81,7 @@ impl Outcome {
             ess_per_second: mixing.total_ess / seconds,
             ess_per_evaluation: mixing.total_ess / tally.evaluations as f64,
             seconds_to_target: None,
-            verdict: Verdict::of(&faults),
+            verdict: Verdict::of(&faults, &draws),
             warnings: faults.iter().map(warning).collect(),
             mixing,
             curve,

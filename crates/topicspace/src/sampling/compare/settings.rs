@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
+use topicspace_cstm::SamplerKind::{Hmc, Mh, Nuts};
 use topicspace_cstm::{SamplerKind, SamplerSettings};
 use topicspace_run::{InvalidSetting, check};
 
@@ -35,11 +36,8 @@ pub struct CompareSettings {
 impl Default for CompareSettings {
     /// The paper's plain MH, tuned MH and HMC.
     fn default() -> Self {
-        let samplers = vec![
-            SamplerSettings::paper(),
-            SamplerSettings::of(SamplerKind::Mh),
-            SamplerSettings::of(SamplerKind::Hmc),
-        ];
+        let samplers =
+            vec![SamplerSettings::paper(), SamplerSettings::of(Mh), SamplerSettings::of(Hmc)];
         Self { seconds: 10.0, chains: 4, documents: 32, holdout: 0.2, target: None, samplers }
     }
 }
@@ -49,8 +47,11 @@ impl CompareSettings {
     /// and `plain-mh`.
     pub fn choose_samplers(&mut self, names: &[impl AsRef<str>]) -> Result<()> {
         let find = |name: &str| {
-            let wanted = file_stem(name);
-            let listed = self.samplers.iter().find(|it| file_stem(it.name()) == wanted);
+            let wanted = Some(file_stem(name)).filter(|it| it != "mh").unwrap_or("tuned-mh".into());
+            let is_named = |it: &&SamplerSettings| {
+                [&file_stem(name), &wanted].contains(&&file_stem(it.name()))
+            };
+            let listed = self.samplers.iter().find(is_named);
             listed.cloned().or_else(|| built_in(&wanted)).ok_or_else(|| {
                 invalid(format!(
                     "has no {name:?}; choose among hmc, nuts, mh, plain-mh and those in the config"
@@ -84,6 +85,11 @@ impl CompareSettings {
                     "needs names with a letter or digit, of up to {LONGEST_NAME} characters, not {name:?}"
                 )));
             }
+            if file_stem(name) == "draws" {
+                return Err(invalid(
+                    "cannot use the name \"draws\", whose file is that of a sample".into(),
+                ));
+            }
             if !stems.insert(file_stem(name)) {
                 return Err(invalid(format!(
                     "has {name:?} twice; give each sampler a `name` of its own"
@@ -103,34 +109,41 @@ impl Settings {
     /// the steps, path length and target acceptance of [`sampler`](Self::sampler).
     pub fn comparison(&self) -> CompareSettings {
         let mut comparison = self.compare.clone();
-        let SamplerSettings { steps, path_length, target_acceptance, .. } = self.sampler;
-        let is_hmc = |it: &SamplerSettings| it.built_in() == Some(SamplerKind::Hmc);
-        for sampler in takers(&mut comparison.samplers, is_hmc) {
+        let SamplerSettings { kind, steps, path_length, target_acceptance, .. } = self.sampler;
+        // A rate that suits HMC would cripple a random walk beside it.
+        let (for_paths, for_rate): (&[&[_]], &[&[_]]) = match kind {
+            Hmc => (&[&[Hmc], &[Nuts], &[Mh]], &[&[Hmc, Nuts], &[Mh]]),
+            other => (&[&[other]], &[&[other]]),
+        };
+        for sampler in takers(&mut comparison.samplers, for_paths) {
             sampler.steps = sampler.steps.or(steps);
             sampler.path_length = sampler.path_length.or(path_length);
         }
-        // A rate that suits HMC would cripple a random walk beside it.
-        for sampler in takers(&mut comparison.samplers, SamplerSettings::is_hamiltonian) {
+        let rate_takers = takers(&mut comparison.samplers, for_rate);
+        for sampler in rate_takers.filter(|it| it.plain_width().is_none()) {
             sampler.target_acceptance = sampler.target_acceptance.or(target_acceptance);
         }
         comparison
     }
 }
 
-/// The samplers that a setting is meant for. With none of those, all take it or refuse it.
-fn takers(
-    samplers: &mut [SamplerSettings],
-    is_meant: fn(&SamplerSettings) -> bool,
-) -> impl Iterator<Item = &mut SamplerSettings> {
-    let any_is_meant = samplers.iter().any(is_meant);
-    samplers.iter_mut().filter(move |sampler| is_meant(sampler) || !any_is_meant)
+/// The samplers of the first of these groups of kinds that has any.
+fn takers<'a>(
+    samplers: &'a mut [SamplerSettings],
+    groups: &'a [&[SamplerKind]],
+) -> impl Iterator<Item = &'a mut SamplerSettings> {
+    let is_in = |sampler: &SamplerSettings, group: &[_]| {
+        sampler.built_in().is_some_and(|kind| group.contains(&kind))
+    };
+    let group = groups.iter().find(|group| samplers.iter().any(|sampler| is_in(sampler, group)));
+    samplers.iter_mut().filter(move |sampler| group.is_some_and(|group| is_in(sampler, group)))
 }
 
 fn built_in(name: &str) -> Option<SamplerSettings> {
     match name {
-        "hmc" => Some(SamplerSettings::of(SamplerKind::Hmc)),
-        "nuts" => Some(SamplerSettings::of(SamplerKind::Nuts)),
-        "mh" | "tuned-mh" => Some(SamplerSettings::of(SamplerKind::Mh)),
+        "hmc" => Some(SamplerSettings::of(Hmc)),
+        "nuts" => Some(SamplerSettings::of(Nuts)),
+        "tuned-mh" => Some(SamplerSettings::of(Mh)),
         "plain-mh" => Some(SamplerSettings::paper()),
         _ => None,
     }
