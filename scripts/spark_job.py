@@ -21,7 +21,7 @@ from pyspark.sql.types import StringType, StructField, StructType
 
 RESULT = (
     "vector ARRAY<FLOAT>, sd ARRAY<FLOAT>, topics ARRAY<FLOAT>, "
-    "keywords ARRAY<STRUCT<word: STRING, lift: FLOAT, occurs: BOOLEAN>>, known_tokens LONG"
+    "keywords ARRAY<STRUCT<word: STRING, lift: FLOAT, occurs: BOOLEAN>>, known_tokens LONG, novelty FLOAT"
 )
 # By default Spark would turn a malformed row into nulls, and end a CSV row at a quoted line break.
 READ_OPTIONS = {

@@ -59,7 +59,9 @@ fn an_unchanged_cbow_gives_the_same_model_and_a_changed_one_new_topics_and_docum
     let mut cbow = model.cbow(&run.device).unwrap();
     let same = model.with_cbow(&cbow, &run).unwrap();
     assert!(same.topic_space().unwrap() == model.topic_space().unwrap());
-    assert!(same.document_space().unwrap() == model.document_space().unwrap());
+    let [before, after] =
+        [&model, &same].map(|it| it.document_space().unwrap().means.to_tensor(&run.device));
+    assert!((before - after).abs().max().into_scalar::<f32>() < 0.02);
 
     cbow.word_vectors = warped(cbow.word_vectors);
     let tuned =

@@ -98,7 +98,7 @@ fn other_work_stops_too_and_never_passes_for_complete() {
         topicspace::embed(documents(), &Settings::default(), &run).err(),
         model.sample(&corpus, 1, &Default::default(), &run).err(),
         model.compare(corpus.clone(), &Default::default(), &run).err(),
-        model.infer(documents(), &Default::default(), &run).unwrap().next().unwrap().err(),
+        model.infer(documents(), &Default::default(), &run).err(),
         model.train_classifier(documents(), &run).err(),
         classifier.predict(documents(), &run).err(),
     ];

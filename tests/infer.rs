@@ -1,8 +1,6 @@
 //! New documents under a fitted model.
 
-use topicspace::cstm::{Batch, SamplerSettings};
-use topicspace::mcmc::State;
-use topicspace::ops::{matrix, to_vec};
+use topicspace::cstm::SamplerSettings;
 use topicspace::{Backend, Document, InferSettings, Inferred, Model, Run, Settings, demo};
 
 fn fit(documents: &[Document]) -> Model {
@@ -67,7 +65,7 @@ fn a_loaded_model_finds_its_own_documents_again() {
 }
 
 #[test]
-fn the_mode_is_found_over_a_large_vocabulary_and_for_a_long_document() {
+fn the_mean_is_found_over_a_large_vocabulary_and_for_a_long_document() {
     // Each document gets rare words of its own, far more in all than the search sums over.
     let mut documents = demo::documents(240, 0);
     for (number, document) in documents.iter_mut().enumerate() {
@@ -78,15 +76,10 @@ fn the_mode_is_found_over_a_large_vocabulary_and_for_a_long_document() {
     documents[0].text = documents[0].text.repeat(300);
     let rows = infer(&model, &documents[..8], None, &run);
 
-    let corpus = model.tokenize(documents.into_iter().take(8).map(Ok), false).unwrap();
-    let cstm = model.cstm(&run.device).unwrap();
-    let batch = &Batch::all(&corpus.counts(), cstm.dims()[0], &run.device)[0];
-    let modes =
-        matrix(rows.iter().flat_map(|row| row.vector.clone()).collect(), [8, 8], &run.device);
-    let gradients =
-        to_vec(State::with_gradient_at(&cstm.posterior(batch), modes).gradient.unwrap());
-    for (row, gradient) in rows.iter().zip(gradients.chunks(8)) {
-        let slope = rms(gradient.iter().zip(&row.sd).map(|(gradient, sd)| gradient * sd));
-        assert!(cstm.dims()[0] > 7000 && slope < 0.15, "{slope} in document {}", row.id);
+    assert!(model.words().vocabulary().len() > 7000);
+    for (row, exact) in rows.iter().zip(infer(&model, &documents[..8], Some(300), &run)) {
+        let gaps = row.vector.iter().zip(&exact.vector).zip(&exact.sd);
+        let error = rms(gaps.map(|((ours, exact), sd)| (ours - exact) / sd));
+        assert!(error < 0.15, "{error} in document {}", row.id);
     }
 }

@@ -52,6 +52,7 @@ fn a_fit_goes_on_from_any_stage_to_the_same_model() {
     cbow.topics.count = Some(0);
     for mut settings in [Settings::default(), cbow, Settings::load("cstm-original").unwrap()] {
         settings.dim = 12;
+        settings.cstm.calibrate_on_unseen = false;
         settings.sampler.warmup = Some(20);
         settings.sampler.draws = Some(80);
         let folder = tempfile::tempdir().unwrap();
@@ -106,7 +107,7 @@ fn another_fit_is_refused_and_a_damaged_snapshot_is_made_again() {
     assert!(fit(40, &failing, &careless, usize::MAX).0.unwrap().is_err());
     assert_eq!(fit(40, &settings, &checkpoint, usize::MAX).1, 0, "a failed fit spares the work");
 
-    let snapshot = folder.path().join("checkpoint/sampling.snapshot");
+    let snapshot = folder.path().join("checkpoint/documents.snapshot");
     let mut bytes = std::fs::read(&snapshot).unwrap();
     *bytes.iter_mut().nth_back(500).unwrap() ^= 1;
     std::fs::write(snapshot, bytes).unwrap();

@@ -16,7 +16,7 @@ fn infer_gives_a_row_for_each_document_up_to_a_bad_one() {
     assert_eq!(rows[0]["keywords"].as_array().unwrap().len(), 3);
     let prior = json!({
         "id": "b", "vector": vec![0.0; 8], "sd": vec![1.0; 8], "topics": [0.5, 0.5],
-        "keywords": [], "known_tokens": 0,
+        "keywords": [], "known_tokens": 0, "novelty": 1.0,
     });
     assert_eq!(rows[1], prior);
     assert_eq!(shell.json_lines("infer m new.csv --draws 4")[1], prior);
@@ -81,7 +81,7 @@ fn exported_tables_hold_no_formula() {
     assert!(documents.starts_with("\u{feff}id,title,label,") && topics.lines().count() == 3);
     assert_eq!(
         documents.lines().last(),
-        Some(r#"'=1+1,"'@SUM(A1), ""é""",-1;'-x,0,,,0.5000,0.5000"#)
+        Some(r#"'=1+1,"'@SUM(A1), ""é""",-1;'-x,0,,,0.5000,0.5000,1.000"#)
     );
     let words = shell.json("info m")["words"].to_string();
     for name in ["out/word2vec.txt", "out/word2vec.bin"] {
@@ -100,4 +100,25 @@ fn the_tutorial_runs() {
         serde_json::from_str(outputs.last().unwrap().lines().next().unwrap()).unwrap();
     assert!(outputs.len() >= 8 && last["label"] == "cooking", "{last}");
     assert!(shell.read("posts.html").starts_with(b"<!doctype html>"));
+}
+
+#[test]
+fn search_answers_one_query_or_a_file_of_them_and_a_novel_text_is_said_to_be() {
+    let shell = Shell::new(120);
+    shell.run("fit corpus.jsonl --dim 8 --no-cstm -o m");
+    let hits = shell.json("search m soup bread --top 3");
+    shell.write("queries.csv", "id,text\nq,soup bread\nnone,zzzz\n");
+    let lines = shell.json_lines("search m --queries queries.csv --top 3");
+    assert_eq!(hits.as_array().unwrap().len(), 3);
+    assert_eq!(
+        lines,
+        [json!({ "id": "q", "results": hits }), json!({ "id": "none", "results": [] })]
+    );
+
+    let warnings = |text: &str| {
+        let output = shell.command("similar m --to topics --text").arg(text).output().unwrap();
+        String::from_utf8(output.stderr).unwrap()
+    };
+    assert!(warnings("renal biopsy showed glomerular lesions in the soup").contains("novelty"));
+    assert_eq!(warnings(&demo::documents(1, 0)[0].text), "");
 }

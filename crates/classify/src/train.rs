@@ -106,6 +106,7 @@ fn keeping_every_word(tokens: &TokenSettings) -> TokenSettings {
         standing_text: StandingText::default(),
         merge_copies: false,
         phrases: false,
+        index_rare_words: false,
         ..tokens.clone()
     }
 }

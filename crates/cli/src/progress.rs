@@ -1,10 +1,11 @@
 //! Standard error: a bar with the time left on a terminal, and plain log lines otherwise.
 
+use std::fmt;
 use std::io::{self, IsTerminal, Write};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
 use topicspace::Progress;
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
@@ -12,7 +13,7 @@ use tracing_subscriber::prelude::*;
 
 use crate::flags::with_flags;
 
-const BAR: &str = "{msg:24} {wide_bar:.cyan/blue} {percent:>3}%  {eta} left";
+const BAR: &str = "{msg:24} {wide_bar:.cyan/blue} {percent:>3}%  {left}";
 const LOG_INTERVAL: Duration = Duration::from_secs(10);
 
 pub struct Display {
@@ -27,6 +28,10 @@ impl Display {
         let target =
             if visible { ProgressDrawTarget::stderr() } else { ProgressDrawTarget::hidden() };
         let style = ProgressStyle::with_template(BAR).expect("the template is valid");
+        let style = style.with_key("left", |state: &ProgressState, out: &mut dyn fmt::Write| {
+            let left = time_left(state.fraction(), state.elapsed());
+            left.into_iter().for_each(|left| _ = write!(out, "{:#} left", HumanDuration(left)));
+        });
         let bar = ProgressBar::with_draw_target(None, target).with_style(style);
 
         let above = AboveBar(bar.clone());
@@ -64,14 +69,24 @@ impl Progress for Display {
         let mut last_logged = self.last_logged.lock().unwrap_or_else(PoisonError::into_inner);
         if self.bar.is_hidden() && last_logged.elapsed().min(self.bar.elapsed()) >= LOG_INTERVAL {
             *last_logged = Instant::now();
-            let percent = 100 * self.bar.position() / self.bar.length().unwrap_or(1).max(1);
+            let done = self.bar.position() as f32 / self.bar.length().unwrap_or(1).max(1) as f32;
+            let left =
+                time_left(done, self.bar.elapsed()).map(|it| format!(", {} s left", it.as_secs()));
             tracing::info!(
-                "{}: {percent}%, {} s left",
+                "{}: {:.0}%{}",
                 self.bar.message(),
-                self.bar.eta().as_secs()
+                100.0 * done,
+                left.unwrap_or_default()
             );
         }
     }
+}
+
+/// A stage's first steps bear its start-up, so an estimate waits for both time and work to pass.
+fn time_left(done: f32, elapsed: Duration) -> Option<Duration> {
+    let is_telling =
+        done >= 0.05 && elapsed.as_secs() >= 2 || done > 0.0 && elapsed.as_secs() >= 60;
+    is_telling.then(|| elapsed.mul_f32((1.0 - done).max(0.0) / done))
 }
 
 #[derive(Clone)]
@@ -91,5 +106,20 @@ impl Write for AboveBar {
 
     fn flush(&mut self) -> io::Result<()> {
         io::stderr().flush()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_time_left_waits_until_it_means_something() {
+        let left =
+            |done, seconds| time_left(done, Duration::from_secs(seconds)).map(|it| it.as_secs());
+        assert_eq!(
+            [left(0.001, 5), left(0.5, 1), left(0.0, 99), left(0.25, 4)],
+            [None, None, None, Some(12)]
+        );
     }
 }

@@ -30,6 +30,8 @@ pub struct Findings {
     pub phrases: Vec<Phrase>,
     /// How often each document has each phrase, if they were sought.
     pub phrase_counts: Option<Counts>,
+    /// How often each document has each [key](crate::Stems) of a word that the vocabulary lacks.
+    pub rare_counts: Option<Counts>,
 }
 
 impl Corpus {
@@ -114,6 +116,30 @@ impl Corpus {
         self.records = positions().map(|at| std::mem::take(&mut self.records[at])).collect();
         self.tokens = positions().map(|at| std::mem::take(&mut self.tokens[at])).collect();
         kept
+    }
+
+    /// The corpus of the `kept` documents, with the words that they have `min_count` times, and the
+    /// `others` as its counts. `None` if either is left with no word.
+    pub fn split(
+        &self,
+        kept: &[usize],
+        others: &[usize],
+        min_count: u64,
+    ) -> Option<(Self, Counts)> {
+        let mut totals = vec![0; self.vocabulary.len()];
+        kept.iter().flat_map(|&at| &self.tokens[at]).for_each(|&word| totals[word as usize] += 1);
+        let words = self.vocabulary.words().map(String::from).zip(totals);
+        let vocabulary = Vocabulary::new(words.filter(|&(_, total)| total >= min_count.max(1)));
+        let numbers: Vec<_> = self.vocabulary.words().map(|word| vocabulary.number(word)).collect();
+        let renumbered = |&at: &usize| {
+            let mut tokens = self.tokens[at].clone();
+            renumber(&mut tokens, &numbers);
+            (!tokens.is_empty()).then(|| (self.records[at].clone(), tokens))
+        };
+        let (records, tokens) = kept.iter().filter_map(renumbered).unzip();
+        let others = Vec::from_iter(others.iter().filter_map(renumbered).map(|(_, tokens)| tokens));
+        let part = Self { vocabulary, records, tokens, findings: Findings::default() };
+        (!others.is_empty()).then(|| (part, Counts::of(&others)))
     }
 
     /// The documents as bags of words.

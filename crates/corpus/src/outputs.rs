@@ -121,7 +121,7 @@ fn ends_as_a_table(text: &[u8]) -> bool {
     let is_a_share =
         last.strip_prefix(b"topic_").is_some_and(|it| it.iter().all(u8::is_ascii_digit));
     let is_cut_short = header.len() == text.len();
-    is_cut_short || last == b"its_title" || last == b"main_topic" || is_a_share
+    is_cut_short || [&b"its_title"[..], b"main_topic", b"novelty"].contains(&last) || is_a_share
 }
 
 /// Whether the first line is one that `infer` or `classify predict` prints.
@@ -132,7 +132,7 @@ fn is_inferred(mut bytes: impl BufRead) -> bool {
     let object =
         bytes.read_until(b'\n', &mut line).ok().and_then(|_| serde_json::from_slice(&line).ok());
     let mut keys: BTreeMap<String, IgnoredAny> = object.unwrap_or_default();
-    keys.remove("features");
+    keys.retain(|key, _| key != "features" && key != "novelty");
     keys.keys().eq(INFERRED) || keys.keys().eq(PREDICTED)
 }
 

@@ -63,7 +63,7 @@ impl PhraseFinder {
     }
 
     /// The positions in the list of the phrases among these
-    /// [`numbered`](crate::Tokenizer::numbered) tokens.
+    /// [`numbered`](crate::Reading::numbered) tokens.
     pub fn phrases_in(&self, tokens: &[Option<u32>]) -> Vec<u32> {
         pairs(tokens).filter_map(|pair| self.0.get(&pair).copied()).collect()
     }

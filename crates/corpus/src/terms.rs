@@ -3,6 +3,7 @@
 use foldhash::{HashMap, HashSet};
 use frostem::Stemmer;
 
+use crate::stems::stemmers;
 use crate::{Phrase, Vocabulary};
 
 /// A word of a ranking, and what is shown for it.
@@ -25,8 +26,7 @@ pub struct Terms<'a> {
 impl<'a> Terms<'a> {
     /// Words are forms of one another if they have one stem in any of the `languages`.
     pub fn new(vocabulary: &'a Vocabulary, phrases: &'a [Phrase], languages: &[String]) -> Self {
-        let stemmers = languages.iter().filter_map(|code| Stemmer::try_from_name(code).ok());
-        Self { vocabulary, phrases, stemmers: stemmers.collect() }
+        Self { vocabulary, phrases, stemmers: stemmers(languages) }
     }
 
     /// The terms of a ranking of some text's words, given how often that has each word and phrase.

@@ -1,21 +1,33 @@
-//! The joint posterior of every document's vector and α₀ (Eq. 13), by Algorithm 1.
+//! A model of a corpus, and every document's posterior under it.
 
 use burn::tensor::Tensor;
+use serde::{Deserialize, Serialize};
 use topicspace_corpus::Counts;
 use topicspace_mcmc::{Mixing, Tally};
-use topicspace_ops::{matrix, unit_rows, vector};
+use topicspace_ops::{matrix, vector};
 use topicspace_run::{Run, standard_normal};
 
-use crate::approximate::{Calibrated, calibrate, refine};
-use crate::exact::{CHUNK_DOCUMENTS, DRAWS_PER_SWEEP, Gibbs, Summary, check_mixing, sample_each};
+use crate::approximate::{Laplace, calibrate};
+use crate::exact::{
+    CHUNK_DOCUMENTS, DRAWS_PER_SWEEP, Gibbs, Referee, Summary, check_mixing, sample_each,
+};
 use crate::representatives::{part_of, representatives};
-use crate::{Cstm, CstmSettings, DocumentMoments, Error, SamplerSettings, Schedule, Start};
+use crate::tune::tune;
+use crate::{
+    Accuracy, Calibration, Cstm, CstmSettings, DocumentMoments, Effort, Error, SamplerSettings,
+    Schedule, Start,
+};
 
 const STAGE: &str = "cstm";
-const REST_STAGE: &str = "documents";
+const CHUNKS_STAGE: &str = "documents";
 /// About this many documents are sampled together with α₀. They pin it down so well that the others
 /// can hold it fixed, and then need no memory but for their results.
 const JOINT_DOCUMENTS: usize = 2560;
+/// An error that is slightly too large is met by sampling if that takes no more products of a coordinate
+/// than this, about ten seconds' worth. A larger corpus is sampled only for a gross error.
+const CHEAP_SAMPLING: f64 = 1e11;
+const SLIGHT_ERROR: f32 = 0.06;
+const GROSS_ERROR: f32 = 0.12;
 
 /// Where ψ comes from.
 #[derive(Debug, Clone)]
@@ -23,31 +35,47 @@ const JOINT_DOCUMENTS: usize = 2560;
 pub enum Words {
     /// These vectors, `[V, d]`.
     Pretrained(Tensor<2>),
+    /// The same, with the calibration that a [rehearsal](crate::rehearse) has found.
+    Calibrated(Tensor<2>, Calibration),
     /// As in the original CSTM: this many coordinates, which start at random and are sampled.
     Free(usize),
+}
+
+/// How an approximation fared against exact HMC on a sample of the documents.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Check {
+    /// The effort that was enough. `None` if none was, and every document was sampled instead.
+    pub effort: Option<Effort>,
+    /// That of the last approximation that was tried.
+    #[serde(flatten)]
+    pub accuracy: Accuracy,
 }
 
 /// A fitted model, and what it says of its documents.
 #[derive(Debug, Clone)]
 pub struct Posterior {
-    /// The model, with α₀ at its posterior mean.
+    /// The model. If α₀ was sampled, it is at its posterior mean.
     pub model: Cstm,
-    /// τ.
+    /// τ as it was set, or else the root mean square length of ψ.
     pub scale: f32,
     /// Each document's posterior mean, `[N, d]`.
     pub means: Tensor<2>,
     /// Each document's posterior standard deviation, `[N, d]`.
     pub sds: Tensor<2>,
-    /// The length of the chains.
+    /// `None` if sampling was asked for.
+    pub check: Option<Check>,
+    /// The length of the chains: the documents' own, or else those of the check.
     pub schedule: Schedule,
-    /// What became of each document's proposals after warm-up.
+    /// The share of their proposals that was accepted.
+    pub acceptance: f64,
+    /// What became of each document's proposals after warm-up, if all were sampled.
     pub tallies: Vec<Tally>,
-    /// How well several chains of that length mix on a few of the documents, under the fitted
-    /// model. `None` with under four draws. Its `relative_error` is that of the `means`.
+    /// How well several such chains mix on a few of the documents, under the fitted model. `None`
+    /// with under four draws, or for an approximation. Its `relative_error` is that of the `means`.
     pub mixing: Option<Mixing>,
 }
 
-/// Samples the posterior of one or more documents, given the `words` and their `frequencies`.
+/// Fits a model to one or more documents, given the `words` and their `frequencies`.
 pub fn fit(
     words: Words,
     frequencies: Vec<f32>,
@@ -58,68 +86,153 @@ pub fn fit(
 ) -> Result<Posterior, Error> {
     settings.validate()?;
     sampler.validate()?;
-    let size = frequencies.len();
-    let base_measure = vector(frequencies, &run.device);
+    let posterior = fit_validated(words, frequencies, counts, settings, sampler, run)?;
+    let scale = settings.scale.value(posterior.model.dims()[1]).unwrap_or(posterior.scale);
+    Ok(Posterior { scale, ..posterior })
+}
+
+fn fit_validated(
+    words: Words,
+    frequencies: Vec<f32>,
+    counts: &Counts,
+    settings: &CstmSettings,
+    sampler: &SamplerSettings,
+    run: &Run,
+) -> Result<Posterior, Error> {
     let is_free = matches!(words, Words::Free(_));
-    let vectors = match words {
-        Words::Pretrained(vectors) if settings.unit_vectors => unit_rows(vectors),
-        Words::Pretrained(vectors) => vectors,
-        Words::Free(dim) => {
-            let noise =
-                standard_normal(&mut run.stream("cstm words", &[])).take(size * dim).collect();
-            matrix(noise, [size, dim], &run.device)
-        }
-    };
-    let refines = settings.refine && !is_free;
-    let (mut model, scale) = match run.resume(STAGE) {
-        Some((saved, scale)) => (Cstm::restore(saved, &run.device), scale),
+    let mut model = match run.resume(STAGE) {
+        Some(saved) => Cstm::restore(saved, &run.device),
         None => {
-            let Calibrated { model, scale } =
-                calibrate(vectors, base_measure, counts, settings, refines, run)?;
-            let model = if refines { refine(model, counts, settings, run)? } else { model };
-            run.checkpoint(STAGE, || (model.save(), scale));
-            (model, scale)
+            let model = first_model(words, frequencies, counts, settings, run)?;
+            run.checkpoint(STAGE, || model.save());
+            model
         }
     };
     if sampler.start == Start::Prior {
         model.set_concentration(1.0);
     }
-
-    let schedule = schedule_for(&model, counts, sampler);
     // Free words depend on every document, and the paper's move of α₀ belongs with its whole sweep.
     let is_whole = is_free || sampler.alpha0_width.is_some();
+    let samples_alpha0 = is_whole
+        || sampler.start == Start::Prior
+        || is_exact(settings, sampler) && !settings.calibrate_on_unseen;
+    if !samples_alpha0 {
+        return posterior_under(model, counts, settings, sampler, run);
+    }
+
+    let schedule = schedule_for(&model, counts, sampler);
     let joint_documents = if is_whole { counts.documents() } else { JOINT_DOCUMENTS };
     let [joint, rest] =
         representatives(counts, joint_documents, run).map(|it| by_length(it, counts));
-    let (model, mut summaries) = Gibbs {
+    let gibbs = Gibbs {
         counts: &part_of(counts, &joint),
         has_free_words: is_free,
         prior: settings,
         settings: sampler,
         schedule,
         run,
-    }
-    .sample(model)?;
-    summaries.extend(sample_rest(&model, counts, &rest, sampler, schedule, run)?);
+    };
+    let (model, mut summaries) = gibbs.sample(model)?;
+    summaries.extend(sample_alone(&model, counts, &rest, sampler, schedule, run)?);
     let moments = in_order(summaries, &[joint, rest].concat(), &model);
-    checked(model, scale, moments, counts, sampler, run)
+    diagnosed(Posterior::new(model, moments, schedule), counts, sampler, run)
 }
 
-/// The posterior of one or more documents under a model that is held fixed, as accurate as a
-/// [`fit`]'s. Its τ is the root mean square length of ψ.
+/// The posterior of one or more documents under a model that is held fixed.
 pub fn posterior_under(
     model: Cstm,
     counts: &Counts,
+    settings: &CstmSettings,
     sampler: &SamplerSettings,
     run: &Run,
 ) -> Result<Posterior, Error> {
     sampler.validate()?;
-    let schedule = schedule_for(&model, counts, sampler);
-    let documents = by_length(Vec::from_iter(0..counts.documents()), counts);
-    let summaries = sample_rest(&model, counts, &documents, sampler, schedule, run)?;
-    let moments = in_order(summaries, &documents, &model);
-    let scale = model.word_vectors.val().square().sum_dim(1).mean().sqrt().into_scalar();
-    checked(model, scale, moments, counts, sampler, run)
+    if is_exact(settings, sampler) {
+        let schedule = schedule_for(&model, counts, sampler);
+        return sampled(model, counts, sampler, schedule, run);
+    }
+    let referee = Referee::new(&model, counts, run)?;
+    let laplace = Laplace::smoothed(&model);
+    let (effort, accuracy) = choose_effort(&laplace, &referee, run)?;
+    let schedule = referee.schedule_for(0.8 * Accuracy::TOLERANCE);
+    let work = [counts.documents(), model.dims()[0], model.dims()[1], schedule.draws];
+    let is_cheap = work.iter().map(|&size| size as f64).product::<f64>() < CHEAP_SAMPLING;
+    let limit = if is_cheap { SLIGHT_ERROR } else { GROSS_ERROR };
+    if accuracy.worst() > limit || !referee.can_judge() {
+        let posterior = sampled(model, counts, sampler, schedule, run)?;
+        return Ok(Posterior { check: Some(Check { effort: None, accuracy }), ..posterior });
+    }
+
+    let documents = Vec::from_iter(0..counts.documents());
+    let summaries = in_chunks(counts, &documents, ("Placing the documents", 1), run, |chunk| {
+        let moments = laplace.moments(effort, chunk, run)?;
+        run.progress.advance(chunk.documents());
+        Ok(Summary::of_rows(moments))
+    })?;
+    let moments = Summary::stack(&summaries, &model);
+    Ok(Posterior {
+        check: Some(Check { effort: Some(effort), accuracy }),
+        acceptance: referee.acceptance(),
+        ..Posterior::new(model, moments, Referee::SCHEDULE)
+    })
+}
+
+/// The usual effort, or a longer climb if the means need it and gain by it.
+fn choose_effort(
+    laplace: &Laplace,
+    referee: &Referee,
+    run: &Run,
+) -> Result<(Effort, Accuracy), Error> {
+    let judged = |gap| -> Result<_, Error> {
+        let moments = laplace.moments(Effort { gap, discount: 1.0 }, &referee.counts, run)?;
+        let (accuracy, discount) = referee.judge(moments);
+        tracing::debug!("approximation: gap {gap}, discount {discount}, {accuracy:?}");
+        Ok((Effort { gap, discount }, accuracy))
+    };
+    let usual = judged(Effort::default().gap)?;
+    if usual.1.mean_error <= Accuracy::TOLERANCE {
+        return Ok(usual);
+    }
+    let thorough = judged(usual.0.gap / 2.0)?;
+    Ok(if thorough.1.mean_error < 0.9 * usual.1.mean_error { thorough } else { usual })
+}
+
+impl Posterior {
+    fn new(
+        model: Cstm,
+        DocumentMoments { means, sds, tallies }: DocumentMoments,
+        schedule: Schedule,
+    ) -> Self {
+        let scale = model.word_vectors.val().square().sum_dim(1).mean().sqrt().into_scalar();
+        let acceptance = tallies.iter().sum::<Tally>().acceptance();
+        Self { model, scale, means, sds, check: None, schedule, acceptance, tallies, mixing: None }
+    }
+}
+
+fn is_exact(settings: &CstmSettings, sampler: &SamplerSettings) -> bool {
+    settings.exact || *sampler != SamplerSettings::default()
+}
+
+fn first_model(
+    words: Words,
+    frequencies: Vec<f32>,
+    counts: &Counts,
+    settings: &CstmSettings,
+    run: &Run,
+) -> Result<Cstm, Error> {
+    Ok(match words {
+        Words::Pretrained(vectors) => tune(vectors, frequencies, counts, None, settings, run)?,
+        Words::Calibrated(vectors, known) => {
+            tune(vectors, frequencies, counts, Some(known), settings, run)?
+        }
+        Words::Free(dim) => {
+            let shape = [frequencies.len(), dim];
+            let noise =
+                standard_normal(&mut run.stream("cstm words", &[])).take(shape[0] * dim).collect();
+            let vectors = matrix(noise, shape, &run.device);
+            calibrate(vectors, vector(frequencies, &run.device), counts, settings, false, run)?
+        }
+    })
 }
 
 fn schedule_for(model: &Cstm, counts: &Counts, sampler: &SamplerSettings) -> Schedule {
@@ -130,13 +243,35 @@ fn schedule_for(model: &Cstm, counts: &Counts, sampler: &SamplerSettings) -> Sch
     sampler.schedule(model.dims()[1], warmup, draws)
 }
 
+fn sampled(
+    model: Cstm,
+    counts: &Counts,
+    sampler: &SamplerSettings,
+    schedule: Schedule,
+    run: &Run,
+) -> Result<Posterior, Error> {
+    let documents = by_length(Vec::from_iter(0..counts.documents()), counts);
+    let summaries = sample_alone(&model, counts, &documents, sampler, schedule, run)?;
+    let moments = in_order(summaries, &documents, &model);
+    diagnosed(Posterior::new(model, moments, schedule), counts, sampler, run)
+}
+
+fn diagnosed(
+    posterior: Posterior,
+    counts: &Counts,
+    sampler: &SamplerSettings,
+    run: &Run,
+) -> Result<Posterior, Error> {
+    Ok(Posterior { mixing: check_mixing(&posterior, counts, sampler, run)?, ..posterior })
+}
+
 /// Short documents take shorter paths, and a batch waits for its longest.
 fn by_length(mut documents: Vec<usize>, counts: &Counts) -> Vec<usize> {
     documents.sort_by_cached_key(|&at| (counts.length(at), at));
     documents
 }
 
-fn sample_rest(
+fn sample_alone(
     model: &Cstm,
     counts: &Counts,
     documents: &[usize],
@@ -144,15 +279,28 @@ fn sample_rest(
     schedule: Schedule,
     run: &Run,
 ) -> Result<Vec<Summary>, Error> {
-    let mut summaries: Vec<Summary> = run.resume(REST_STAGE).unwrap_or_default();
+    let stage = ("Sampling each document", schedule.warmup + schedule.draws);
+    in_chunks(counts, documents, stage, run, |chunk| {
+        sample_each(model, chunk, sampler, schedule, run)
+    })
+}
+
+/// Summarises the documents with a checkpoint after each chunk, as a stage of so many steps for each.
+fn in_chunks(
+    counts: &Counts,
+    documents: &[usize],
+    (stage, steps): (&str, usize),
+    run: &Run,
+    summarize: impl Fn(&Counts) -> Result<Vec<Summary>, Error>,
+) -> Result<Vec<Summary>, Error> {
+    let mut summaries: Vec<Summary> = run.resume(CHUNKS_STAGE).unwrap_or_default();
     let left = &documents[summaries.len()..];
     if !left.is_empty() {
-        run.progress
-            .begin("Sampling the other documents", left.len() * (schedule.warmup + schedule.draws));
+        run.progress.begin(stage, left.len() * steps);
     }
     for chunk in left.chunks(CHUNK_DOCUMENTS) {
-        summaries.extend(sample_each(model, &part_of(counts, chunk), sampler, schedule, run)?);
-        run.checkpoint(REST_STAGE, || &summaries);
+        summaries.extend(summarize(&part_of(counts, chunk))?);
+        run.checkpoint(CHUNKS_STAGE, || &summaries);
     }
     Ok(summaries)
 }
@@ -162,17 +310,4 @@ fn in_order(summaries: Vec<Summary>, documents: &[usize], model: &Cstm) -> Docum
     let mut placed = Vec::from_iter(documents.iter().zip(summaries));
     placed.sort_unstable_by_key(|&(document, _)| document);
     Summary::stack(&Vec::from_iter(placed.into_iter().map(|(_, summary)| summary)), model)
-}
-
-fn checked(
-    model: Cstm,
-    scale: f32,
-    DocumentMoments { means, sds, tallies }: DocumentMoments,
-    counts: &Counts,
-    sampler: &SamplerSettings,
-    run: &Run,
-) -> Result<Posterior, Error> {
-    let schedule = schedule_for(&model, counts, sampler);
-    let posterior = Posterior { model, scale, means, sds, schedule, tallies, mixing: None };
-    Ok(Posterior { mixing: check_mixing(&posterior, counts, sampler, run)?, ..posterior })
 }

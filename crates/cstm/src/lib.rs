@@ -17,14 +17,16 @@ mod infer;
 mod model;
 mod representatives;
 mod settings;
+mod tune;
 
-pub use approximate::Approximation;
+pub use approximate::{Approximation, Calibration, Effort, approximate};
 pub use document_model::DocumentModel;
-pub use exact::{DocumentMoments, Estimate, Timed, sample, sample_for, sample_moments};
-pub use fit::{Posterior, Words, fit, posterior_under};
+pub use exact::{Accuracy, DocumentMoments, Estimate, Timed, sample, sample_for, sample_moments};
+pub use fit::{Check, Posterior, Words, fit, posterior_under};
 pub use infer::infer;
 pub use model::{Baselines, Batch, Cstm, CstmConfig, HeldOut, Perplexity};
 pub use settings::{CstmSettings, OwnKernel, SamplerKind, SamplerSettings, Scale, Schedule, Start};
+pub use tune::{Split, rehearse};
 
 /// Why nothing was sampled.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

@@ -226,8 +226,12 @@ fn a_fit_recovers_alpha0_and_tau_and_stores_the_posterior() {
     let documents: Vec<_> = (0..800).map(generate).collect();
 
     for kind in [SamplerKind::Hmc, SamplerKind::Nuts, SamplerKind::Mh] {
-        let settings =
-            CstmSettings { unit_vectors: false, refine: false, ..CstmSettings::default() };
+        let settings = CstmSettings {
+            unit_vectors: false,
+            refine: false,
+            calibrate_on_unseen: false,
+            ..CstmSettings::default()
+        };
         let sampler = SamplerSettings { kind, draws: Some(16), ..SamplerSettings::default() };
         let vectors = truth.module(&run).word_vectors.val() * 7.0;
         let posterior = fit(

@@ -11,7 +11,7 @@ mod words;
 
 pub use mutual::{Learned, describe_topics, fit_topics, learn_together, svd_vectors};
 pub use topics::{FittedTopics, Round, ShareFinder, Topic, TopicLearner, TopicSettings, Topics};
-pub use weighting::TfIdf;
+pub use weighting::{TfIdf, damped, rarity, set_length};
 pub use words::{
     Autoencoder, AutoencoderConfig, AutoencoderSettings, Decoder, DecoderKind, Guidance, Guide,
     Input, InputKind, Losses, Start, spelling_rows,

@@ -5,12 +5,17 @@ use topicspace_corpus::Counts;
 use topicspace_ops::{Sparse, matrix, unit_rows};
 
 /// A word that has occurred once is likely to recur, so its repeats say less.
-pub(crate) fn damped(count: u32) -> f32 {
+pub fn damped(count: u32) -> f32 {
     1.0 + (count as f32).ln()
 }
 
+/// The smoothed inverse document frequency of a word that so many of the documents have.
+pub fn rarity(having: usize, documents: usize) -> f32 {
+    ((1.0 + documents as f32) / (1 + having) as f32).ln() + 1.0
+}
+
 /// Scales a sparse row to this length, unless it is zero.
-pub(crate) fn set_length(row: &mut [(u32, f32)], length: f32) {
+pub fn set_length(row: &mut [(u32, f32)], length: f32) {
     let squares: f32 = row.iter().map(|(_, value)| value * value).sum();
     let factor = if squares > 0.0 { length / squares.sqrt() } else { 0.0 };
     row.iter_mut().for_each(|(_, value)| *value *= factor);
@@ -26,12 +31,10 @@ pub struct TfIdf<'a> {
 impl<'a> TfIdf<'a> {
     /// Weighs each of `words` words by its smoothed inverse document frequency to this `power`.
     pub fn new(counts: &'a Counts, words: usize, power: f32) -> Self {
-        let documents = counts.documents() as f32;
-        let rarity =
-            |frequency| (((1.0 + documents) / (1 + frequency) as f32).ln() + 1.0).powf(power);
+        let weight = |having| rarity(having as usize, counts.documents()).powf(power);
         Self {
             counts,
-            weights: counts.document_frequencies(words).into_iter().map(rarity).collect(),
+            weights: counts.document_frequencies(words).into_iter().map(weight).collect(),
         }
     }
 

@@ -44,6 +44,7 @@ mod output;
 mod query;
 mod report;
 mod sampling;
+mod search;
 mod settings;
 mod topics;
 mod training;
@@ -81,6 +82,7 @@ pub use query::{Match, Query, Sought};
 pub use sampling::{
     CompareSettings, Comparison, CurvePoint, Diagnosis, Fault, Outcome, Remedy, Verdict, Winner,
 };
+pub use search::Searcher;
 pub use settings::{Settings, WordSpace, WordTraining};
 pub use topics::{TopicScores, TopicSpace};
 pub use topicspace_corpus::{Document, OutputKind};

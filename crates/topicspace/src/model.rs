@@ -34,6 +34,8 @@ pub struct Model {
     pub(crate) phrases: Vec<Phrase>,
     /// How often each document has each of those.
     pub(crate) phrase_counts: Option<Counts>,
+    /// The keys of the words that the vocabulary lacks.
+    pub(crate) rare_counts: Option<Counts>,
     pub(crate) topic_space: Option<TopicSpace>,
     pub(crate) document_space: Option<DocumentSpace>,
     pub(crate) curves: Vec<Curve>,

@@ -30,6 +30,13 @@ pub(crate) fn largest_products(
     queries.split(TILE[0], 0).into_par_iter().flat_map_iter(search).collect()
 }
 
+/// The `count` largest values and their positions, the largest first.
+pub(crate) fn largest(values: &[f32], count: usize) -> Vec<(u32, f32)> {
+    let mut leaders = Leaders::new(count);
+    leaders.offer(0, values);
+    leaders.finish()
+}
+
 /// The largest values so far. Of equal ones, the earliest.
 #[derive(Clone)]
 struct Leaders {

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use topicspace_run::Run;
 
 use crate::documents::SharedSpace;
-use crate::nearest::largest_products;
+use crate::nearest::{largest, largest_products};
 use crate::{Error, Model, Result};
 
 /// What a search starts from.
@@ -109,11 +109,8 @@ pub(crate) fn nearest(
 
 /// The `count` highest scores.
 pub(crate) fn ranked(scores: &[f32], count: usize) -> Vec<Match> {
-    let matches = scores.iter().enumerate().map(|(number, &score)| Match { number, score });
-    let mut matches = Vec::from_iter(matches);
-    matches.sort_by(|a, b| b.score.total_cmp(&a.score));
-    matches.truncate(count);
-    matches
+    let found = largest(scores, count).into_iter();
+    found.map(|(number, score)| Match { number: number as usize, score }).collect()
 }
 
 /// The three that need the fewest edits. A part of an id, such as a file's name, finds the whole.

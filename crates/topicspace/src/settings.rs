@@ -113,11 +113,16 @@ impl Settings {
                 invalid(format!("{error}; the presets are {:?}", PRESETS.map(|(name, _)| name)))
             })?,
         };
-        toml::from_str(&toml).map_err(|error| {
+        let mut settings: Self = toml::from_str(&toml).map_err(|error| {
             let start = error.span().map_or(0, |span| span.start);
             let line = 1 + toml.bytes().take(start).filter(|&byte| byte == b'\n').count();
             invalid(format!("line {line}: {}", error.message()))
-        })
+        })?;
+        // To name a sampler is to ask for it, even if it is the default one.
+        settings.cstm.exact |= toml
+            .parse::<toml::Table>()
+            .is_ok_and(|it| it.get("sampler").is_some_and(|it| it.get("kind").is_some()));
+        Ok(settings)
     }
 
     /// Gives these settings to the word space in use, and refuses one that it would ignore.

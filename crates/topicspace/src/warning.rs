@@ -4,11 +4,14 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 use topicspace_corpus::Corpus;
+use topicspace_cstm::Accuracy;
 
 use crate::{Fault, Model, Remedy};
 
 /// How many ids a warning shows.
 const EXAMPLES: usize = 5;
+/// One in twenty ordinary documents passes this.
+const NOVEL: f32 = 0.95;
 
 /// A flaw in a result. Its message names settings as an [`Error`](crate::Error)'s does, and is also
 /// its form in JSON.
@@ -19,6 +22,10 @@ pub enum Warning {
     EmptyDocuments(EmptyDocuments),
     /// The two topics of these numbers have nearly the same top words.
     SimilarTopics(usize, usize),
+    /// The approximate posterior is further from exact HMC than is aimed for.
+    Approximate(Accuracy),
+    /// A query has this novelty, so the model says little of it.
+    Novel(f32),
     /// Something is wrong with the chains, and this is what to change.
     Chains(Fault, Remedy),
 }
@@ -62,8 +69,7 @@ impl<'a> FromIterator<&'a str> for EmptyDocuments {
 }
 
 impl Model {
-    /// What went wrong in the fit. A loaded model gives the same, but for its count of
-    /// [stuck](crate::SamplingSummary::stuck) chains.
+    /// What went wrong in the fit. A model that is loaded again gives the same.
     pub fn warnings(&self) -> Vec<Warning> {
         let empty: EmptyDocuments = self.empty_documents().map(|record| &*record.id).collect();
         let similar = self.topic_space.as_ref().and_then(|space| space.near_duplicates().next());
@@ -73,6 +79,13 @@ impl Model {
             .iter()
             .flat_map(|space| space.summary.warnings(&self.settings.sampler));
         empty.warning().into_iter().chain(similar).chain(chains).collect()
+    }
+}
+
+impl Warning {
+    /// A warning, if this novelty is high.
+    pub fn of_novelty(novelty: f32) -> Option<Self> {
+        (novelty > NOVEL).then_some(Self::Novel(novelty))
     }
 }
 
@@ -88,6 +101,16 @@ impl fmt::Display for Warning {
             Self::SimilarTopics(a, b) => write!(
                 f,
                 "topics {a} and {b} have nearly the same top words; lower `topics.count`, or raise `dim`"
+            ),
+            Self::Approximate(Accuracy { mean_error, sd_error }) => write!(
+                f,
+                "the documents' means are off by {mean_error:.2} deviations, and their deviations by {:.0}%; \
+                 for better ones, use `sampler.draws = 200`, which takes far longer",
+                100.0 * sd_error
+            ),
+            Self::Novel(novelty) => write!(
+                f,
+                "this is unlike the fitted documents, with a novelty of {novelty:.2}, so no topic may be about it"
             ),
             Self::Chains(fault, remedy) => write!(f, "{fault}; {remedy}"),
         }

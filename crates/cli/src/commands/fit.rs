@@ -51,6 +51,7 @@ impl Fit {
         set(&mut settings.topics.count, self.topics);
         set(&mut settings.holdout, self.holdout);
         settings.cstm.enabled &= !self.no_cstm;
+        settings.cstm.exact |= self.sampler.sampler.is_some();
         self.sampler.apply(&mut settings.sampler);
         let mut inputs = Vec::from_iter(self.input.files().chain(self.words.files()));
         if let WordSpace::Vectors(file) = &settings.words {

@@ -13,7 +13,7 @@ use crate::print;
 pub struct Infer {
     #[command(flatten)]
     source: ModelInputFlags,
-    /// Give the mean and deviation of this many HMC draws [default: the mode, with no draws]
+    /// Give the mean and deviation of this many HMC draws [default: as the fit found its own]
     #[arg(long, value_name = "N")]
     draws: Option<usize>,
     /// Keywords for each document

@@ -4,7 +4,8 @@ use anyhow::Result;
 use clap::Args;
 use serde_json::{Value, json};
 use topicspace::corpus::{Cleaning, StandingPassage};
-use topicspace::{Coverage, Model};
+use topicspace::cstm::{Accuracy, Check, Schedule};
+use topicspace::{Coverage, Model, SamplingSummary};
 
 use super::Context;
 use crate::print;
@@ -51,28 +52,7 @@ pub fn show(model: &Model, context: &Context) -> Result<()> {
         let parts = Vec::from_iter(model.fine_tuned().iter().map(|part| format!("{part:?}")));
         rows.push(("fine-tuned", parts.join(", ").to_lowercase()));
     }
-    if let Some(cstm) = cstm {
-        let kind = settings.sampler.name();
-        let schedule = cstm.schedule;
-        let draws = format!("{} draws after {} of warm-up", schedule.draws, schedule.warmup);
-        rows.extend([
-            ("CSTM", format!("alpha0 {:.1}, tau {:.3}", cstm.alpha0, cstm.tau)),
-            ("sampler", format!("{kind}, {draws}, thinned by {}", schedule.thin)),
-            (
-                "proposals",
-                format!("{:.0}% accepted, {} divergent", 100.0 * cstm.acceptance, cstm.divergences),
-            ),
-        ]);
-        rows.extend(cstm.mixing.iter().map(|mixing| {
-            (
-                "mixing",
-                format!(
-                    "median R-hat {:.3}, error of the means {:.2} deviations",
-                    mixing.median_r_hat, mixing.relative_error
-                ),
-            )
-        }));
-    }
+    rows.extend(cstm.into_iter().flat_map(|cstm| cstm_rows(cstm, settings.sampler.name())));
     // Through text, because `json!` would show the `f32` 0.1 as 0.10000000149.
     let (cstm, settings): (Value, Value) =
         serde_json::from_str(&serde_json::to_string(&(cstm, settings))?)?;
@@ -124,6 +104,35 @@ fn cleaning_rows(cleaning: &Cleaning) -> Vec<(&'static str, String)> {
     }
     if !copies.is_empty() {
         rows.push(("copies", format!("{}, which were not learned from again", copies.len())));
+    }
+    rows
+}
+
+fn cstm_rows(cstm: &SamplingSummary, sampler: &str) -> Vec<(&'static str, String)> {
+    let mut rows = vec![("CSTM", format!("alpha0 {:.1}, tau {:.3}", cstm.alpha0, cstm.tau))];
+    if let Some(Check { effort, accuracy: Accuracy { mean_error, sd_error } }) = cstm.check {
+        let errors = format!(
+            "{mean_error:.3} deviations in the means, {:.1}% in the deviations",
+            100.0 * sd_error
+        );
+        if effort.is_some() {
+            rows.push(("posterior", format!("approximated; against exact HMC, off by {errors}")));
+            return rows;
+        }
+        rows.push(("posterior", format!("sampled, as the approximation was off by {errors}")));
+    }
+    let Schedule { warmup, draws, thin } = cstm.schedule;
+    rows.push((
+        "sampler",
+        format!("{sampler}, {draws} draws after {warmup} of warm-up, thinned by {thin}"),
+    ));
+    rows.push((
+        "proposals",
+        format!("{:.0}% accepted, {} divergent", 100.0 * cstm.acceptance, cstm.divergences),
+    ));
+    if let Some(mixing) = &cstm.mixing {
+        let error = format!("error of the means {:.2} deviations", mixing.relative_error);
+        rows.push(("mixing", format!("median R-hat {:.3}, {error}", mixing.median_r_hat)));
     }
     rows
 }

@@ -14,6 +14,7 @@ mod info;
 mod keywords;
 mod report;
 mod sample;
+mod search;
 mod similar;
 mod topics;
 
@@ -40,6 +41,8 @@ pub enum Command {
     Topics(topics::Topics),
     /// Show a document's most and least related words
     Keywords(keywords::Keywords),
+    /// Find the documents that best answer a query, by its words and their meaning
+    Search(search::Search),
     /// Find the nearest words, documents or topics to a word, a document or a text
     Similar(similar::Similar),
     /// Answer "A is to B as C is to what?"
@@ -75,6 +78,7 @@ impl Command {
             Self::Embed(command) => command.run(context),
             Self::Topics(command) => command.run(context),
             Self::Keywords(command) => command.run(context),
+            Self::Search(command) => command.run(context),
             Self::Similar(command) => command.run(context),
             Self::Analogy(command) => command.run(context),
             Self::Infer(command) => command.run(context),

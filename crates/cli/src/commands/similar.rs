@@ -3,9 +3,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{ArgGroup, Args, value_parser};
 use serde_json::{Value, json};
-use topicspace::{Match, Model, Query, Sought};
+use topicspace::{Match, Model, Query, Sought, Warning};
 
-use super::Context;
+use super::{Context, warn};
 use crate::flags::one_of;
 use crate::print;
 
@@ -58,7 +58,11 @@ impl Similar {
             _ => Query::Text(self.text.as_deref().unwrap_or_default()),
         };
         let sought = self.to.unwrap_or(query.usually_seeks());
-        let matches = model.similar(query, sought, self.top as usize, &context.run()?)?;
+        let run = context.run()?;
+        let matches = model.similar(query, sought, self.top as usize, &run)?;
+        if sought == Sought::Topics {
+            warn(model.novelty(query, &run)?.and_then(Warning::of_novelty));
+        }
         show(sought, &matches, &model, context)
     }
 }
@@ -95,12 +99,17 @@ fn cells(sought: Sought, &Match { number, score }: &Match, model: &Model) -> Res
     })
 }
 
-fn show(sought: Sought, matches: &[Match], model: &Model, context: &Context) -> Result<()> {
+pub fn show(sought: Sought, matches: &[Match], model: &Model, context: &Context) -> Result<()> {
     let rows: Vec<_> = matches.iter().map(|it| cells(sought, it, model)).collect::<Result<_>>()?;
-    let object = |row: &Vec<_>| Value::from_iter(columns(sought).iter().copied().zip(row.clone()));
-    context.show(Value::from_iter(rows.iter().map(object)), || {
+    context.show(as_json(sought, matches, model)?, || {
         print::table(columns(sought), rows.iter().map(|row| row.iter().map(for_people)))
     })
+}
+
+pub fn as_json(sought: Sought, matches: &[Match], model: &Model) -> Result<Value> {
+    let object =
+        |it| Ok(Value::from_iter(columns(sought).iter().copied().zip(cells(sought, it, model)?)));
+    matches.iter().map(object).collect()
 }
 
 fn for_people(cell: &Value) -> String {

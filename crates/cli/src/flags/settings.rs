@@ -73,6 +73,9 @@ pub struct WordFlags {
     /// Show every form of a word among top words and keywords
     #[arg(long, help_heading = "Tokens")]
     keep_forms: bool,
+    /// Store nothing of the words that --min-count leaves out, which `search` then cannot find
+    #[arg(long, help_heading = "Tokens")]
+    forget_rare_words: bool,
 
     /// The most context words on each side [default: 10]
     #[arg(long, value_name = "N", help_heading = "Word vectors")]
@@ -109,6 +112,7 @@ impl WordFlags {
         tokens.whole_names &= !self.split_names;
         tokens.phrases &= !self.no_phrases;
         tokens.merge_forms &= !self.keep_forms;
+        tokens.index_rare_words &= !self.forget_rare_words;
         let min_count = self.min_count.or(self.pretokenized.then_some(1));
         set(&mut tokens.min_count, min_count.map(|count| count.max(1)));
         set(&mut tokens.language, self.language.clone());
@@ -132,9 +136,9 @@ fn read_words(path: &Path) -> Result<Vec<String>> {
 #[derive(Args)]
 #[command(next_help_heading = "Sampling")]
 pub struct SamplerFlags {
-    /// Hamiltonian Monte Carlo, its No-U-Turn form, or random-walk Metropolis-Hastings [default: hmc]
+    /// Hamiltonian Monte Carlo, its No-U-Turn form, or random-walk Metropolis-Hastings [default: hmc; in fit, an approximation that hmc checks]
     #[arg(long, value_parser = one_of::<SamplerKind>(&["hmc", "nuts", "mh"]))]
-    sampler: Option<SamplerKind>,
+    pub sampler: Option<SamplerKind>,
     /// Draws that tune the sampler and are discarded [default: 40; in fit, 8 to 100]
     #[arg(long, value_name = "N")]
     warmup: Option<usize>,

@@ -11,8 +11,8 @@ use rayon::prelude::*;
 
 use crate::corpus::renumber;
 use crate::{
-    Cleaning, Corpus, Counts, Document, Error, Findings, Phrase, PhraseFinder, TokenSettings,
-    Tokenizer, Vocabulary, phrases,
+    Cleaning, Corpus, Counts, Document, Error, Findings, Phrase, PhraseFinder, Stems,
+    TokenSettings, Tokenizer, Vocabulary, phrases,
 };
 use tokenized::Tokenized;
 
@@ -62,6 +62,9 @@ impl Corpus {
         cleaning.standing_words.retain(|word| vocabulary.number(word).is_none());
         let numbers: Vec<_> = text.tokens.par_iter().map(|it| vocabulary.number(it)).collect();
 
+        if settings.index_rare_words {
+            findings.rare_counts = Some(count_rare(&text, &numbers, &tokenizer, &cleaning));
+        }
         let Tokenized { records, mut documents, .. } = text;
         if has_phrases {
             let (phrases, counts) =
@@ -96,4 +99,22 @@ fn find_phrases(
     let found = (0..documents.len()).into_par_iter().map(|at| finder.phrases_in(&numbered(at)));
     let counts = Counts::of(&found.collect::<Vec<_>>());
     (phrases, counts)
+}
+
+/// The keys of the tokens that have no number but can be searched for.
+fn count_rare(
+    text: &Tokenized,
+    numbers: &[Option<usize>],
+    tokenizer: &Tokenizer,
+    cleaning: &Cleaning,
+) -> Counts {
+    let stems = Stems::new(&cleaning.languages);
+    let key = |(token, number): (&String, &Option<usize>)| {
+        (number.is_none() && !token.is_empty() && tokenizer.is_searchable(token))
+            .then(|| stems.key(token))
+    };
+    let keys: Vec<_> = text.tokens.par_iter().zip(numbers).map(key).collect();
+    let of_document =
+        |tokens: &Vec<u32>| Vec::from_iter(tokens.iter().filter_map(|&it| keys[it as usize]));
+    Counts::of(&text.documents.par_iter().map(of_document).collect::<Vec<_>>())
 }

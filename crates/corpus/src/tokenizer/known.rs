@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::{Scratch, Tokenizer, is_letter};
 use crate::standing::{Mark, Text};
-use crate::{Cleaning, Document, Error, Vocabulary};
+use crate::{Cleaning, Document, Error, Stems, Vocabulary};
 
 /// Why a vocabulary lacks a word.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -54,24 +54,42 @@ impl fmt::Display for Absence {
     }
 }
 
+/// A document against a vocabulary.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Reading {
+    /// Each token's word, or `None`, so that it shows which words are adjacent.
+    pub numbered: Vec<Option<u32>>,
+    /// The keys of the words and numbers that the vocabulary lacks.
+    pub rare_keys: Vec<u32>,
+}
+
+impl Reading {
+    /// The known words, in reading order.
+    pub fn words(&self) -> Vec<u32> {
+        self.numbered.iter().flatten().copied().collect()
+    }
+}
+
 impl Tokenizer {
     /// The numbers of the document's tokens that the vocabulary has, in reading order.
     pub fn known_words(&self, document: &Document, known: &Vocabulary) -> Result<Vec<u32>, Error> {
-        Ok(self.numbered(document, known)?.into_iter().flatten().collect())
+        Ok(self.read(document, known, None)?.words())
     }
 
-    /// The same with `None` for each other token, so that it shows which words are adjacent.
-    pub fn numbered(
+    /// The same in full. Rare words get keys only if `stems` are given.
+    pub fn read(
         &self,
         document: &Document,
         known: &Vocabulary,
-    ) -> Result<Vec<Option<u32>>, Error> {
+        stems: Option<&Stems>,
+    ) -> Result<Reading, Error> {
         let number = |token: &str| known.number(token).map(|number| number as u32);
         let standing = &self.settings.standing_text;
         let has_standing_text = !standing.is_empty() && !self.settings.pretokenized;
         let mut numbers = Vec::new();
         let mut marks = Vec::new();
         let mut lettered_names = Vec::new();
+        let mut rare = Vec::new();
         let mut previous = String::new();
         self.split(document, &mut Scratch::default(), |token| {
             if is_letter(token) && !previous.is_empty() {
@@ -81,7 +99,11 @@ impl Tokenizer {
             if has_standing_text {
                 marks.push(Mark::of(token));
             }
-            numbers.push(number(token));
+            let word = number(token);
+            if let Some(stems) = stems.filter(|_| word.is_none() && self.is_searchable(token)) {
+                rare.push((numbers.len(), stems.key(token)));
+            }
+            numbers.push(word);
             token.clone_into(&mut previous);
         })?;
         let mut is_standing = vec![false; numbers.len()];
@@ -96,9 +118,10 @@ impl Tokenizer {
                 is_joined[letter] = true;
             }
         }
+        rare.retain(|&(at, _)| !is_standing[at] && numbers[at].is_none());
         let mut is_joined = is_joined.into_iter();
         numbers.retain(|_| is_joined.next() == Some(false));
-        Ok(numbers)
+        Ok(Reading { numbered: numbers, rare_keys: rare.into_iter().map(|(_, key)| key).collect() })
     }
 
     /// The number of the word that `query` is, when it is read as a document would be. Otherwise it

@@ -16,7 +16,7 @@ use tokenizers::pre_tokenizers::{Whitespace, WhitespaceSplit};
 
 use crate::prose::prose;
 use crate::{Document, Error, Markup};
-pub use known::Absence;
+pub use known::{Absence, Reading};
 pub(crate) use names::is_letter;
 use normalize::normalize;
 use segmenter::Engine;
@@ -161,6 +161,12 @@ impl Tokenizer {
     /// stop word nor one ASCII character. Single characters of other scripts are often whole words.
     pub(crate) fn is_word(&self, token: &str) -> bool {
         self.settings.pretokenized || self.is_spelled_as_word(token) && !self.is_stop_word(token)
+    }
+
+    /// Whether a token that a vocabulary lacks can still be searched for: a word or a number.
+    pub(crate) fn is_searchable(&self, token: &str) -> bool {
+        self.is_word(token)
+            || token.len() > 1 && token.contains(char::is_numeric) && !self.is_stop_word(token)
     }
 
     fn is_spelled_as_word(&self, token: &str) -> bool {

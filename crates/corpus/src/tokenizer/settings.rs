@@ -40,6 +40,8 @@ pub struct TokenSettings {
     pub phrases: bool,
     /// Show one form of a word among top words and keywords.
     pub merge_forms: bool,
+    /// Keep hashes of the words and numbers that the vocabulary leaves out, so that search finds them.
+    pub index_rare_words: bool,
     /// The folder of a MeCab dictionary's sources. For Japanese it is Debian's IPADIC by default.
     pub dictionary: Option<PathBuf>,
     /// A Hugging Face `tokenizer.json`, whose pieces become the words.
@@ -68,6 +70,7 @@ impl Default for TokenSettings {
             whole_names: true,
             phrases: true,
             merge_forms: true,
+            index_rare_words: true,
             dictionary: None,
             tokenizer: None,
             segmenter: None,

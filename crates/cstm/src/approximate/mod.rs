@@ -5,14 +5,17 @@ mod laplace;
 mod numerical;
 mod refine;
 mod sketch;
+mod smoothing;
 
 use burn::tensor::Tensor;
 use topicspace_corpus::Counts;
 use topicspace_run::Run;
 
 use crate::{Batch, Error};
-pub(crate) use calibrate::{Calibrated, calibrate};
-pub(crate) use laplace::{CLOSELY, Laplace};
+pub use calibrate::Calibration;
+pub(crate) use calibrate::{SAMPLE_DOCUMENTS, calibrate, recalibrate};
+pub use laplace::{Effort, approximate};
+pub(crate) use laplace::{Laplace, discounted};
 pub(crate) use numerical::Numerical;
 pub(crate) use refine::refine;
 

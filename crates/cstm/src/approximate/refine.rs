@@ -1,23 +1,22 @@
 //! Refining ψ by Monte Carlo EM, under a normal prior centred on the pre-trained vectors.
 //!
-//! Each step draws some documents' vectors from their posterior by HMC, and moves ψ along the
-//! gradient of their log-likelihood and their share of the prior. The draws follow a sketch of the
-//! posterior, which one exact gradient corrects.
+//! Each step draws some documents' vectors from the normal approximation of their posterior, and
+//! moves ψ along the gradient of their log-likelihood and their share of the prior.
 
 use burn::module::Param;
 use burn::tensor::Tensor;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use topicspace_corpus::Counts;
-use topicspace_mcmc::Chains;
+use topicspace_mcmc::normal_rows;
 use topicspace_ops::{log_rising_factorial_slope, vector};
-use topicspace_run::Run;
+use topicspace_run::{Cancelled, Run};
 
 use super::Laplace;
-use crate::exact::{Aim, StartingPoint};
+use super::laplace::Climbed;
 use crate::model::{Conditional, Urns};
 use crate::representatives::part_of;
-use crate::{Batch, Cstm, CstmSettings, Error, SamplerSettings};
+use crate::{Batch, Cstm, CstmSettings};
 
 /// A step takes about this many documents, or more if an epoch would have too many steps.
 const STEP_DOCUMENTS: usize = 256;
@@ -26,7 +25,11 @@ const MOST_STEPS: usize = 32;
 const RATE: f32 = 2.5;
 /// No step moves a word further than this.
 const LONGEST_STEP: f32 = 0.1;
-const FIRST_MOVES: usize = 3;
+/// About so many documents are read in all, in up to so many epochs. Of a larger corpus, that is a sample.
+const DOCUMENTS_READ: usize = 12_000;
+/// Of short documents, the sample has this many tokens.
+const LEAST_TOKENS: u64 = 600_000;
+const MOST_EPOCHS: usize = 16;
 
 /// Refines ψ and α₀. ψ ends on its new principal axes.
 pub(crate) fn refine(
@@ -34,27 +37,32 @@ pub(crate) fn refine(
     counts: &Counts,
     settings: &CstmSettings,
     run: &Run,
-) -> Result<Cstm, Error> {
-    let (batches, documents) = shuffled_batches(counts, model.dims()[0], run);
-    let epochs = (30_000 / documents.max(1)).clamp(2, 16);
+) -> Result<Cstm, Cancelled> {
+    let [words, dim] = model.dims();
+    let documents = documents_to_read(counts, run);
+    let counts = part_of(counts, &documents);
+    let all = Vec::from_iter(0..documents.len());
+    let epoch_steps = all.len().div_ceil(STEP_DOCUMENTS).clamp(1, MOST_STEPS);
+    let parts = all.chunks(all.len().div_ceil(epoch_steps).max(1));
+    let batches = Vec::from_iter(parts.map(|part| Batch::new(&counts, part, words, &run.device)));
+    let epochs = (DOCUMENTS_READ / all.len().max(1)).clamp(1, MOST_EPOCHS);
     let steps = epochs * batches.len();
+
     run.progress.begin("Refining the word vectors", steps);
-    let prior = Prior::new(&model, counts, settings);
-    let mut chains = Vec::<Vec<_>>::new();
+    let prior = Prior::new(&model, &counts, settings);
+    let mut modes = Vec::from_iter(batches.iter().map(|batch| batch.origin(dim)));
     for epoch in 0..epochs {
         let mut urns = Vec::new();
         for (at, batch) in batches.iter().enumerate() {
-            let part = part_of(counts, &batch.documents);
-            match chains.get_mut(at) {
-                Some(chains) => catch_up(chains, &model, &part, run),
-                None => chains.push(start(&model, &part, at, run)?),
-            }
-            let positions = chains[at].iter().map(|chains| chains.state().position.clone());
-            let vectors = Tensor::cat(positions.collect(), 0);
-            let left = 1.0 - (epoch * batches.len() + at) as f32 / steps as f32;
-            let share = batch.documents.len() as f32 / documents as f32;
-            let (step, seen) = prior.newton_step(&model, vectors, batch, share);
+            let part = part_of(&counts, &batch.documents);
+            let sds;
+            (modes[at], sds) = climb(&model, &part, &modes[at], epoch.min(1), run);
+            let noise = normal_rows(&mut batch.streams(run, "cstm refinement", epoch), &sds);
+            let share = batch.documents.len() as f32 / all.len() as f32;
+            let (step, seen) =
+                prior.newton_step(&model, modes[at].clone() + noise * sds, batch, share);
             urns.push(seen);
+            let left = 1.0 - (epoch * batches.len() + at) as f32 / steps as f32;
             let step = step * (RATE * (2.0 * left).min(1.0));
             let excess = (step.clone().square().sum_dim(1).sqrt() / LONGEST_STEP).clamp_min(1.0);
             model.word_vectors = Param::from_tensor(model.word_vectors.val() + step / excess);
@@ -68,46 +76,35 @@ pub(crate) fn refine(
     Ok(model.on_principal_axes())
 }
 
-/// The documents that have words, and their number. Corpora often come sorted by subject.
-fn shuffled_batches(counts: &Counts, words: usize, run: &Run) -> (Vec<Batch>, usize) {
-    let mut documents =
-        Vec::from_iter((0..counts.documents()).filter(|&at| !counts.words(at).is_empty()));
+/// Documents that have words, in random order: corpora often come sorted by subject.
+fn documents_to_read(counts: &Counts, run: &Run) -> Vec<usize> {
+    let mut documents = Vec::from_iter((0..counts.documents()).filter(|&at| counts.length(at) > 0));
     documents.shuffle(&mut run.stream("cstm refinement", &[]));
-    let steps = documents.len().div_ceil(STEP_DOCUMENTS).clamp(1, MOST_STEPS);
-    let batches = documents.chunks(documents.len().div_ceil(steps).max(1));
-    (
-        batches.map(|documents| Batch::new(counts, documents, words, &run.device)).collect(),
-        documents.len(),
-    )
-}
-
-/// The chains of the documents of step number `step`, batch by batch.
-fn start(model: &Cstm, counts: &Counts, step: usize, run: &Run) -> Result<Vec<Chains>, Error> {
-    let settings = SamplerSettings::default();
-    let laplace = Laplace::new(model);
-    let batches = Batch::all(counts, model.dims()[0], &run.device);
-    let points =
-        StartingPoint::of_each(&batches, counts, &laplace, model.dims()[1], settings.start, run)?;
-    let start = |(batch, point): (&Batch, StartingPoint)| {
-        let target = laplace.sketch.posterior_near(&point.centres, batch);
-        let streams = batch.streams(run, "cstm refinement", step);
-        let mut chains = point.chains(&target, streams, 1.0, &settings, Aim::Moments)?;
-        (0..FIRST_MOVES).for_each(|_| chains.step(&target));
-        Ok(chains)
-    };
-    batches.par_iter().zip(points).with_max_len(1).map(start).collect()
-}
-
-/// Moves the chains once under a model that has changed since their last move.
-fn catch_up(chains: &mut [Chains], model: &Cstm, counts: &Counts, run: &Run) {
-    let laplace = Laplace::new(model);
-    let batches = Batch::all(counts, model.dims()[0], &run.device);
-    chains.par_iter_mut().zip(&batches).with_max_len(1).for_each(|(chains, batch)| {
-        let position = chains.state().position.clone();
-        let target = laplace.sketch.posterior_near(&position, batch);
-        chains.restart(&target, position.clone(), laplace.sd(&position, batch));
-        chains.step(&target);
+    let mut tokens = 0;
+    let enough = documents.iter().position(|&at| {
+        tokens += counts.length(at);
+        tokens >= LEAST_TOKENS
     });
+    documents.truncate(enough.unwrap_or(usize::MAX).max(DOCUMENTS_READ));
+    documents
+}
+
+/// One round of climbing to the documents' modes, and the deviations there.
+fn climb(
+    model: &Cstm,
+    counts: &Counts,
+    starts: &Tensor<2>,
+    round: usize,
+    run: &Run,
+) -> (Tensor<2>, Tensor<2>) {
+    let laplace = Laplace::new(model);
+    let climb = |batch: Batch| {
+        let Climbed { centres, sds, .. } = laplace.climb(round, batch.rows_of(starts), &batch);
+        (centres, sds)
+    };
+    let batches = Batch::all(counts, model.dims()[0], &run.device);
+    let (modes, sds) = batches.into_par_iter().with_max_len(1).map(climb).unzip();
+    (Tensor::cat(modes, 0), Tensor::cat(sds, 0))
 }
 
 /// The prior on ψ, and the curvature of the log posterior in each word's vector.

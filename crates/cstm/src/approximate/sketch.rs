@@ -2,7 +2,7 @@
 //! raises most, and a sample of the others.
 
 use burn::tensor::Tensor;
-use topicspace_mcmc::{LogDensity, State};
+use topicspace_mcmc::LogDensity;
 use topicspace_ops::{log_normalizer, select_rows, to_vec, vector};
 
 use crate::model::Urns;
@@ -11,17 +11,17 @@ use crate::{Batch, Cstm};
 /// About how many words stand for all.
 const WORDS: f64 = 2000.0;
 
-pub(crate) struct Sketch<'a> {
-    model: &'a Cstm,
+pub(crate) struct Sketch {
+    pub model: Cstm,
     word_vectors: Tensor<2>,
     log_weights: Tensor<1>,
     /// The share of each word's own weight that the sample lacks, `[V]`. Below 0, it has too much.
     lacking: Tensor<1>,
 }
 
-impl<'a> Sketch<'a> {
+impl Sketch {
     /// A systematic sample. A common word stands for itself, and a rare one for those before it.
-    pub fn of(model: &'a Cstm) -> Self {
+    pub fn of(model: Cstm) -> Self {
         let shares = to_vec(model.log_base_measure.val().exp());
         // A rare word's lift varies more, so it is taken more often than its share would say.
         let claim = |&share: &f32| f64::from(share).powf(0.75);
@@ -57,23 +57,21 @@ impl<'a> Sketch<'a> {
         urns
     }
 
+    /// The urns at `vectors`, and the mean word vector under each, `[n, d]`.
+    pub fn urns_and_means<'b>(
+        &self,
+        vectors: Tensor<2>,
+        batch: &'b Batch,
+    ) -> (Urns<'b>, Tensor<2>) {
+        let leaf = vectors.clone().autodiff().require_grad();
+        let urns = self.urns(leaf.clone(), batch);
+        let means = leaf.grad(&urns.log_totals.clone().sum().backward());
+        (urns.without_autodiff(), means.unwrap_or_else(|| vectors.zeros_like()))
+    }
+
     pub fn posterior(&self, batch: &Batch) -> impl LogDensity {
         move |vectors: Tensor<2>| {
             self.model.log_posterior(vectors.clone(), self.urns(vectors, batch))
-        }
-    }
-
-    /// The same, tilted so that it has the exact gradient at `position`.
-    pub fn posterior_near<'b>(
-        &'b self,
-        position: &Tensor<2>,
-        batch: &'b Batch,
-    ) -> impl LogDensity + use<'a, 'b> {
-        let gradient = |target| State::with_gradient_at(target, position.clone()).gradient(target);
-        let rough = self.posterior(batch);
-        let tilt = gradient(&self.model.posterior(batch)) - gradient(&rough);
-        move |vectors: Tensor<2>| {
-            (vectors.clone() * tilt.clone()).sum_dim(1).squeeze_dim(1) + rough.log_density(vectors)
         }
     }
 }

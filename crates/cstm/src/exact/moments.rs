@@ -95,19 +95,27 @@ impl Collector for MomentsCollector {
 pub(crate) struct Summary {
     mean: Vec<f32>,
     sd: Vec<f32>,
-    tally: Tally,
+    /// `None` for an approximation.
+    tally: Option<Tally>,
 }
 
 impl Summary {
     /// What a block's draws since warm-up say of each document.
     pub(super) fn of_block(block: Block<MomentsCollector>) -> Vec<Self> {
         let Some(moments) = block.collector.moments else { return Vec::new() };
-        let (means, sds) = block.batch.with_prior_where_empty(moments.mean_and_sd());
+        let mut summaries =
+            Self::of_rows(block.batch.with_prior_where_empty(moments.mean_and_sd()));
+        for (summary, &tally) in summaries.iter_mut().zip(block.chains.tallies()) {
+            summary.tally = Some(tally);
+        }
+        summaries
+    }
+
+    pub fn of_rows((means, sds): (Tensor<2>, Tensor<2>)) -> Vec<Self> {
         let dim = means.dims()[1];
         let [means, sds] = [means, sds].map(to_vec);
-        (means.chunks(dim).zip(sds.chunks(dim)).zip(block.chains.tallies()))
-            .map(|((mean, sd), &tally)| Self { mean: mean.into(), sd: sd.into(), tally })
-            .collect()
+        let rows = means.chunks(dim).zip(sds.chunks(dim));
+        rows.map(|(mean, sd)| Self { mean: mean.into(), sd: sd.into(), tally: None }).collect()
     }
 
     pub fn stack(summaries: &[Self], model: &Cstm) -> DocumentMoments {
@@ -119,7 +127,7 @@ impl Summary {
         DocumentMoments {
             means: stack(|it| &it.mean),
             sds: stack(|it| &it.sd),
-            tallies: summaries.iter().map(|it| it.tally).collect(),
+            tallies: summaries.iter().filter_map(|it| it.tally).collect(),
         }
     }
 }

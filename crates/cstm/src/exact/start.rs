@@ -10,8 +10,8 @@ use super::kernel::{Aim, kernel};
 use crate::{Approximation, Batch, Error, SamplerSettings, Start};
 
 /// The points about which the chains of a batch start, and the posterior's scale there.
-pub(crate) struct StartingPoint {
-    pub centres: Tensor<2>,
+pub(super) struct StartingPoint {
+    centres: Tensor<2>,
     sds: Tensor<2>,
 }
 

@@ -13,6 +13,11 @@ pub use sampler::{SamplerKind, SamplerSettings, Schedule, Start};
 pub struct CstmSettings {
     /// Whether a model gets the CSTM at all.
     pub enabled: bool,
+    /// Whether every document is sampled. Otherwise its posterior is approximated and a few are
+    /// sampled as a check, unless any of the sampler's settings is changed.
+    pub exact: bool,
+    /// Whether τ and α₀ are chosen on documents that ψ has not learned from, and then held fixed.
+    pub calibrate_on_unseen: bool,
     /// τ of Eq. 5.
     pub scale: Scale,
     /// Whether pre-trained vectors are first scaled to length 1. A few long ones make the
@@ -45,11 +50,24 @@ pub enum Scale {
     Fixed(f32),
 }
 
+impl Scale {
+    /// τ in so many dimensions, unless it is to be fitted.
+    pub(crate) fn value(self, dim: usize) -> Option<f32> {
+        match self {
+            Self::Fitted => None,
+            Self::Paper => Some((dim as f32).powf(-0.5)),
+            Self::Fixed(scale) => Some(scale),
+        }
+    }
+}
+
 impl Default for CstmSettings {
     /// The prior is weak: fitted values of α₀ run from tens to thousands.
     fn default() -> Self {
         Self {
             enabled: true,
+            exact: false,
+            calibrate_on_unseen: true,
             scale: Scale::Fitted,
             unit_vectors: true,
             refine: true,

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use rayon::prelude::*;
 use serde::Serialize;
-use topicspace_corpus::{Counts, Document, PhraseFinder, Tokenizer, chunks, until_error};
+use topicspace_corpus::{Counts, Document, PhraseFinder, Reading, chunks, until_error};
 use topicspace_cstm::{Cstm, SamplerSettings};
 use topicspace_run::Run;
 use topicspace_tmsa::ShareFinder;
@@ -12,6 +12,7 @@ use topicspace_tmsa::ShareFinder;
 use super::finite_documents;
 use super::keywords::Counted;
 use crate::nearest::largest_products;
+use crate::search::{Novelty, Reader};
 use crate::topics::finite_shares;
 use crate::{FeatureExtractor, Keyword, Model, Result};
 
@@ -25,7 +26,7 @@ const CANDIDATES: usize = 3;
 /// How [`Model::infer`] works.
 #[derive(Debug, Clone, PartialEq)]
 pub struct InferSettings {
-    /// Draws from the posterior for each document. With none, its mode is found instead.
+    /// Draws from the posterior for each document. With none, it gets what a fitted one would.
     pub sampler: Option<SamplerSettings>,
     /// How many keywords each document gets.
     pub keywords: usize,
@@ -57,6 +58,8 @@ pub struct Inferred<'a> {
     pub keywords: Vec<Keyword<'a>>,
     /// How many of its tokens the model knows. With none, it has the prior and even shares.
     pub known_tokens: usize,
+    /// The share of ordinary documents of like length that fit the corpus better.
+    pub novelty: f32,
     /// Its features, if they were asked for.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub features: Vec<f32>,
@@ -90,7 +93,8 @@ impl Model {
         };
         let inference = Inference {
             model: self,
-            tokenizer: Tokenizer::new(&self.token_settings(settings.pretokenized))?,
+            reader: Reader::new(self, settings.pretokenized)?,
+            novelty: Novelty::new(self, run)?,
             cstm,
             phrases: PhraseFinder::new(&self.phrases, &self.words.vocabulary),
             topics,
@@ -109,7 +113,8 @@ impl Model {
 
 struct Inference<'a> {
     model: &'a Model,
-    tokenizer: Tokenizer,
+    reader: Reader<'a>,
+    novelty: Novelty<'a>,
     cstm: Option<Cstm>,
     phrases: PhraseFinder,
     topics: Option<ShareFinder>,
@@ -121,20 +126,21 @@ struct Inference<'a> {
 impl<'a> Inference<'a> {
     fn of(&self, documents: Vec<Document>) -> Result<Vec<Inferred<'a>>> {
         self.run.cancel.check()?;
-        let known = |document| -> Result<_> {
-            let tokens = self.tokenizer.numbered(document, &self.model.words.vocabulary)?;
-            Ok((Vec::from_iter(tokens.iter().flatten().copied()), self.phrases.phrases_in(&tokens)))
-        };
-        let (tokens, phrases): (Vec<_>, Vec<_>) =
-            documents.par_iter().map(known).collect::<Result<_>>()?;
-        let counts = Counts::of(&tokens);
+        let readings: Vec<_> =
+            documents.par_iter().map(|it| self.reader.read(it)).collect::<Result<_>>()?;
+        let counts = Counts::of(&Vec::from_iter(readings.iter().map(Reading::words)));
+        let phrases: Vec<_> =
+            readings.par_iter().map(|it| self.phrases.phrases_in(&it.numbered)).collect();
         let phrases = Counts::of(&phrases);
-        let blank = |(document, tokens): (Document, Vec<u32>)| Inferred {
+        let blank = |(at, (document, novelty)): (usize, (Document, f32))| Inferred {
             id: document.record.id,
-            known_tokens: tokens.len(),
+            known_tokens: counts.length(at) as usize,
+            novelty,
             ..Inferred::default()
         };
-        let mut rows = Vec::from_iter(documents.into_iter().zip(tokens).map(blank));
+        let mut rows = Vec::from_iter(
+            documents.into_iter().zip(self.novelty.of(&readings)).enumerate().map(blank),
+        );
         let shares = self.topics.as_ref().map(|topics| topics.shares(&counts));
         if let Some(extractor) = &self.features {
             let features = extractor.of_counts(&counts, shares.clone())?;
@@ -148,8 +154,10 @@ impl<'a> Inference<'a> {
         }
         if let Some(cstm) = &self.cstm {
             let InferSettings { sampler, keywords, .. } = &self.settings;
-            let (vectors, sds) =
-                topicspace_cstm::infer(cstm, &counts, sampler.as_ref(), &self.run)?;
+            let (vectors, sds) = match sampler {
+                Some(_) => topicspace_cstm::infer(cstm, &counts, sampler.as_ref(), &self.run)?,
+                None => self.model.posterior_of(cstm, &counts, &self.run)?,
+            };
             let related = largest_products(
                 vectors.clone(),
                 cstm.word_vectors.val(),

@@ -49,13 +49,13 @@ impl Model {
         self.keywords_at(space.means.row(document), self.counted(document), count)
     }
 
-    /// The same for any text, at the mode of its posterior.
+    /// The same for any text, at the mean of its posterior.
     pub fn keywords_of(&self, text: &str, count: usize, run: &Run) -> Result<Keywords<'_>> {
         let tokens = self.number_text(text)?;
         let words = Counts::of(&[Vec::from_iter(tokens.iter().flatten().copied())]);
         let finder = PhraseFinder::new(&self.phrases, &self.words.vocabulary);
         let phrases = Counts::of(&[finder.phrases_in(&tokens)]);
-        let (vector, _) = topicspace_cstm::infer(&self.cstm(&run.device)?, &words, None, run)?;
+        let (vector, _) = self.posterior_of(&self.cstm(&run.device)?, &words, run)?;
         let counted = Counted { words: &words, phrases: Some(&phrases), document: 0 };
         self.keywords_at(&to_vec(vector), counted, count)
     }

@@ -11,9 +11,12 @@ mod space;
 use burn::tensor::{Device, Tensor};
 use serde::{Deserialize, Serialize};
 use topicspace_corpus::{Corpus, Counts, Document, Record, TokenSettings};
-use topicspace_cstm::{Cstm, Posterior, Schedule};
+use topicspace_cstm::{
+    Check, Cstm, DocumentMoments, Effort, Posterior, Schedule, approximate, sample_moments,
+};
 use topicspace_mcmc::{Mixing, Tally};
 use topicspace_ops::vector;
+use topicspace_run::Run;
 
 use crate::query::near_matches;
 use crate::{Error, Matrix, Model, Result};
@@ -45,16 +48,19 @@ pub struct DocumentSpace {
 pub struct SamplingSummary {
     /// τ, the scale of the word vectors.
     pub tau: f32,
-    /// The posterior mean of α₀.
+    /// α₀, or its posterior mean.
     pub alpha0: f64,
-    /// The length of the chains.
+    /// How the approximation fared against exact HMC. `None` if sampling was asked for.
+    #[serde(default)]
+    pub check: Option<Check>,
+    /// The length of the chains: the documents' own, or else those of the check.
     pub schedule: Schedule,
     /// The share of the documents' proposals that was accepted after warm-up.
     pub acceptance: f64,
     /// How many of those proposals diverged.
     pub divergences: u64,
-    /// How many documents' chains never moved after warm-up. A model's file does not keep it.
-    #[serde(skip)]
+    /// How many documents' chains never moved after warm-up.
+    #[serde(default)]
     pub stuck: usize,
     /// How well four chains of that length mix on a few of the documents.
     pub mixing: Option<Mixing>,
@@ -66,7 +72,8 @@ impl DocumentSpace {
             tau: posterior.scale,
             alpha0: posterior.model.concentration(),
             schedule: posterior.schedule,
-            acceptance: posterior.tallies.iter().sum::<Tally>().acceptance(),
+            acceptance: posterior.acceptance,
+            check: posterior.check,
             divergences: 0,
             stuck: 0,
             mixing: posterior.mixing,
@@ -82,6 +89,11 @@ impl DocumentSpace {
 }
 
 impl SamplingSummary {
+    /// The effort of the approximation that gave the stored moments. `None` if they were sampled.
+    pub fn effort(&self) -> Option<Effort> {
+        self.check.and_then(|check| check.effort)
+    }
+
     pub(crate) fn count_faults(&mut self, chains: &[Tally]) {
         self.divergences += chains.iter().map(|chain| chain.divergent).sum::<u64>();
         self.stuck += chains.iter().filter(|chain| chain.accepted == 0).count();
@@ -125,6 +137,37 @@ impl Model {
         let space = self.document_space()?;
         let base_measure = vector(self.words.vocabulary.frequencies(), device);
         Ok(Cstm::new(space.psi.to_tensor(device), base_measure, space.summary.alpha0))
+    }
+
+    /// The posterior of further documents, just as the fitted ones got theirs.
+    pub(crate) fn posterior_as_fitted(
+        &self,
+        cstm: &Cstm,
+        counts: &Counts,
+        run: &Run,
+    ) -> Result<DocumentMoments> {
+        let summary = &self.document_space()?.summary;
+        if let Some(effort) = summary.effort() {
+            let (means, sds) = approximate(cstm, counts, effort, run)?;
+            return Ok(DocumentMoments { means, sds, tallies: Vec::new() });
+        }
+        let sampler = self.settings.sampler.with_schedule(summary.schedule);
+        Ok(sample_moments(cstm, counts, &sampler, &run.clone().with_seed(self.seed))?)
+    }
+
+    /// The means and deviations of new documents. They are found as the fitted ones were, but
+    /// approximated if those were sampled by choice.
+    pub(crate) fn posterior_of(
+        &self,
+        cstm: &Cstm,
+        counts: &Counts,
+        run: &Run,
+    ) -> Result<(Tensor<2>, Tensor<2>)> {
+        if self.document_space()?.summary.check.is_none() {
+            return Ok(approximate(cstm, counts, Effort::default(), run)?);
+        }
+        let moments = self.posterior_as_fitted(cstm, counts, &run.silent())?;
+        Ok((moments.means, moments.sds))
     }
 
     /// Tokenises other documents as the fitted ones were, or on white space alone if they are

@@ -44,7 +44,7 @@ impl<'a> SharedSpace<'a> {
     /// Other documents, `[n, d]`.
     pub fn place(&self, counts: &Counts, run: &Run) -> Result<Tensor<2>> {
         Ok(match self.model.cstm(&run.device) {
-            Ok(cstm) => topicspace_cstm::infer(&cstm, counts, None, run)?.0,
+            Ok(cstm) => self.model.posterior_of(&cstm, counts, run)?.0,
             Err(_) => self.mean_words(counts),
         })
     }

@@ -19,7 +19,7 @@ enum Content<'a> {
     Json(Vec<Vec<&'a str>>),
     Word2Vec { words: &'a WordVectors, binary: bool },
     TopicTable(&'a Model),
-    DocumentTable(&'a Model),
+    DocumentTable(&'a Model, Vec<f32>),
 }
 
 impl<'a> From<&'a Matrix> for Content<'a> {
@@ -52,7 +52,7 @@ impl Model {
             ("word2vec.txt", Some(Content::Word2Vec { words: &self.words, binary: false })),
             ("word2vec.bin", Some(Content::Word2Vec { words: &self.words, binary: true })),
             ("topic_table.csv", topics.map(|_| Content::TopicTable(self))),
-            ("document_table.csv", Some(Content::DocumentTable(self))),
+            ("document_table.csv", Some(Content::DocumentTable(self, self.novelties(&run)?))),
             ("document_ids.txt", Some(Content::Lines(ids))),
             ("document_features.npy", Some((&features).into())),
             ("topics.json", top_words.map(|words| Content::Json(words.collect()))),
@@ -92,7 +92,7 @@ impl Content<'_> {
             Self::Array(shape, values) => write_npy(out, shape, values),
             Self::Word2Vec { words, binary } => words.write_word2vec(out, *binary),
             Self::TopicTable(model) => tables::write_topics(model, out),
-            Self::DocumentTable(model) => tables::write_documents(model, out),
+            Self::DocumentTable(model, novelties) => tables::write_documents(model, novelties, out),
         }
     }
 }

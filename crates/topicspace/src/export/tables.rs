@@ -22,12 +22,18 @@ pub(super) fn write_topics(model: &Model, out: &mut dyn Write) -> io::Result<()>
     table.flush()
 }
 
-pub(super) fn write_documents(model: &Model, out: &mut dyn Write) -> io::Result<()> {
+pub(super) fn write_documents(
+    model: &Model,
+    novelties: &[f32],
+    out: &mut dyn Write,
+) -> io::Result<()> {
     let mut table = start(out)?;
     let space = model.topic_space.as_ref();
     let topics = (0..space.map_or(0, |space| space.topics.len())).map(|it| format!("topic_{it}"));
     let names = ["id", "title", "label", "known_tokens", "keywords", "main_topic"];
-    table.write_record(names.map(String::from).into_iter().chain(topics))?;
+    table.write_record(
+        names.map(String::from).into_iter().chain(topics).chain(["novelty".into()]),
+    )?;
     let own_words = model.own_words(10);
     for (at, record) in model.records.iter().enumerate() {
         let tokens = model.counts.length(at);
@@ -41,7 +47,9 @@ pub(super) fn write_documents(model: &Model, out: &mut dyn Write) -> io::Result<
             shares.filter(|_| tokens > 0).map_or(String::new(), |it| likeliest(it).to_string()),
         ];
         let shares = shares.into_iter().flatten().map(|share| format!("{share:.4}"));
-        table.write_record(cells.into_iter().chain(shares))?;
+        table.write_record(
+            cells.into_iter().chain(shares).chain([format!("{:.3}", novelties[at])]),
+        )?;
     }
     table.flush()
 }

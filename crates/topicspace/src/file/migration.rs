@@ -1,6 +1,7 @@
 //! What files of an earlier format meant.
 
 use topicspace_corpus::{Cleaning, TokenSettings};
+use topicspace_cstm::CstmSettings;
 
 /// Format 1 split text at every sign and left none of it out, and `pretokenized` overrode the
 /// minimum count. Returns what a fit under those settings would have recorded.
@@ -13,10 +14,17 @@ pub(super) fn from_format_1(tokens: &mut TokenSettings) -> Cleaning {
         whole_names: false,
         phrases: false,
         merge_forms: false,
+        index_rare_words: false,
         ..tokens.clone()
     };
     let mut cleaning = Cleaning::default();
     cleaning.languages = tokens.named_languages().collect();
     cleaning.min_count = tokens.min_count;
     cleaning
+}
+
+/// Format 1 sampled every document, together with α₀.
+pub(super) fn cstm_of_format_1(cstm: &mut CstmSettings) {
+    cstm.exact = true;
+    cstm.calibrate_on_unseen = false;
 }

@@ -97,6 +97,7 @@ impl Model {
         }
         file.counts("counts", &self.counts);
         self.phrase_counts.iter().for_each(|counts| file.counts("phrases", counts));
+        self.rare_counts.iter().for_each(|counts| file.counts("rare", counts));
         self.held_out.iter().for_each(|counts| file.counts("held_out", counts));
         file.matrix("word_vectors", &self.words.vectors);
         for (name, table) in &self.word_parameters.0 {
@@ -180,10 +181,13 @@ impl Model {
         let mut cleaning = description.cleaning.into_owned();
         if file.format == 1 {
             cleaning = migration::from_format_1(&mut settings.tokens);
+            migration::cstm_of_format_1(&mut settings.cstm);
         }
         let phrases = description.phrases.into_owned();
         let phrase_counts = || file.counts("phrases", [documents, phrases.len()]);
+        let rare_counts = || file.counts("rare", [documents, usize::MAX]);
         Ok(Self {
+            rare_counts: file.has("rare.offsets").then(rare_counts).transpose()?,
             settings,
             seed: description.seed,
             words: WordVectors { vocabulary, vectors: file.matrix("word_vectors", [words, dim])? },

@@ -13,6 +13,7 @@ use topicspace_ops::to_vec;
 use topicspace_run::Run;
 use topicspace_tmsa::{Autoencoder, TopicSettings, Topics, describe_topics, fit_topics};
 
+use super::rehearsal::is_small;
 use super::rows::{Rows, sort_topics};
 use super::sample_documents;
 use crate::curves::Recorder;
@@ -98,7 +99,8 @@ impl Model {
         let cstm = Cstm::new(psi, own.log_base_measure.val().exp(), concentration);
 
         self.clone().refit(Part::Cstm, run, |model, rows, counts, run| {
-            let posterior = posterior_under(cstm, counts, &model.settings.sampler, run)?;
+            let posterior =
+                posterior_under(cstm, counts, &model.settings.cstm, &model.settings.sampler, run)?;
             model.document_space = Some(DocumentSpace::of(posterior)?);
             rows.finish_posterior(model, run)
         })
@@ -120,8 +122,12 @@ impl Model {
                     rows.finish_topics(model, run)?;
                     sort_topics(model, run)?;
                 }
-                if model.document_space.is_some() {
-                    let words = Words::Pretrained(vectors);
+                if let Ok(earlier) = model.cstm(&run.device) {
+                    // The text is gone, so the rehearsal cannot be made again.
+                    let words = match is_small(counts) && model.settings.cstm.calibrate_on_unseen {
+                        true => Words::Calibrated(vectors, earlier.calibration()),
+                        false => Words::Pretrained(vectors),
+                    };
                     let space = sample_documents(
                         words,
                         &model.words.vocabulary,

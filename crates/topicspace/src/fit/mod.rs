@@ -3,6 +3,7 @@
 mod checkpoint;
 mod fine_tuned;
 mod pretrained;
+mod rehearsal;
 mod rows;
 mod top_words;
 mod words;
@@ -24,6 +25,7 @@ use rows::{Rows, sort_topics};
 use words::{Learned, learn_words, train_cbow};
 
 const STAGE: &str = "words";
+const REHEARSAL_STAGE: &str = "rehearsal";
 
 /// Fits a model. Labels are kept but never looked at. [`Model::warnings`] says what went wrong.
 pub fn fit(
@@ -51,7 +53,7 @@ pub fn fit_resumably(
 }
 
 fn fit_corpus(mut corpus: Corpus, mut settings: Settings, run: &Run) -> Result<Model> {
-    let Findings { mut cleaning, standing_text, phrases, phrase_counts, .. } =
+    let Findings { mut cleaning, standing_text, phrases, phrase_counts, rare_counts, .. } =
         corpus.take_findings();
     settings.tokens.standing_text = standing_text;
     let mut counts = corpus.counts();
@@ -84,7 +86,22 @@ fn fit_corpus(mut corpus: Corpus, mut settings: Settings, run: &Run) -> Result<M
     let Learned { vectors, word_parameters, coverage, topic_space, mut document_space } =
         run.resume(STAGE).map_or_else(learn, Ok)?;
     if settings.cstm.enabled && document_space.is_none() {
-        let words = Words::Pretrained(vectors.to_tensor(&run.device));
+        let vectors = vectors.to_tensor(&run.device);
+        let rehearse = || {
+            rehearsal::calibration(
+                &vectors,
+                &corpus,
+                learned_counts,
+                cleaning.min_count,
+                &settings,
+                run,
+            )
+            .inspect(|found| run.checkpoint(REHEARSAL_STAGE, || found))
+        };
+        let words = match run.resume(REHEARSAL_STAGE).map_or_else(rehearse, Ok)? {
+            Some(calibration) => Words::Calibrated(vectors, calibration),
+            None => Words::Pretrained(vectors),
+        };
         document_space =
             Some(sample_documents(words, corpus.vocabulary(), learned_counts, &settings, run)?);
     }
@@ -101,6 +118,7 @@ fn fit_corpus(mut corpus: Corpus, mut settings: Settings, run: &Run) -> Result<M
         cleaning,
         phrases,
         phrase_counts,
+        rare_counts,
         topic_space,
         document_space,
         curves: Vec::new(),
@@ -152,7 +170,9 @@ pub fn embed(
     settings: &Settings,
     run: &Run,
 ) -> Result<WordVectors> {
-    let (mut corpus, settings) = read(documents.into_iter(), settings, run)?;
+    let mut settings = settings.clone();
+    settings.tokens.index_rare_words = false;
+    let (mut corpus, settings) = read(documents.into_iter(), &settings, run)?;
     let copies = corpus.take_findings().cleaning.copies;
     recount(&mut corpus, &copies)?;
     corpus.keep_originals(&copies);

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use topicspace_corpus::Counts;
-use topicspace_cstm::sample_moments;
+use topicspace_cstm::DocumentMoments;
 use topicspace_ops::select_rows;
 use topicspace_run::Run;
 
@@ -88,14 +88,15 @@ impl Rows {
         }
         let Ok(cstm) = model.cstm(&run.device) else { return Ok(()) };
         let copies = self.copies(model);
-        let Some(space) = &mut model.document_space else { return Ok(()) };
-        let sampler = model.settings.sampler.with_schedule(space.summary.schedule);
-        let sample = |copies| -> Result<_> {
-            let moments = sample_moments(&cstm, &copies, &sampler, run)?;
-            space.summary.count_faults(&moments.tallies);
-            Ok((finite_documents(moments.means)?, finite_documents(moments.sds)?))
+        let place = |copies| -> Result<_> {
+            let DocumentMoments { means, sds, tallies } =
+                model.posterior_as_fitted(&cstm, &copies, run)?;
+            Ok(((finite_documents(means)?, finite_documents(sds)?), tallies))
         };
-        let (means, sds) = copies.map(sample).transpose()?.unzip();
+        let (moments, tallies) = copies.map(place).transpose()?.unzip();
+        let (means, sds) = moments.unzip();
+        let Some(space) = &mut model.document_space else { return Ok(()) };
+        space.summary.count_faults(&tallies.unwrap_or_default());
         space.means = space.means.gather(means.as_ref(), &self.sources, 0.0);
         space.sds = space.sds.gather(sds.as_ref(), &self.sources, 1.0);
         Ok(())

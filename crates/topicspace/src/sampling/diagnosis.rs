@@ -3,7 +3,7 @@
 use std::fmt;
 
 use serde::Serialize;
-use topicspace_cstm::{SamplerKind, SamplerSettings};
+use topicspace_cstm::{Accuracy, Check, SamplerKind, SamplerSettings};
 use topicspace_mcmc::{Draws, Mixing, Tally};
 
 use crate::{Fault, Remedy, SamplingSummary, Warning};
@@ -79,6 +79,11 @@ impl fmt::Display for Verdict {
 impl SamplingSummary {
     /// What is wrong with a fit's own chains, or with those that repeated a few of its documents.
     pub(crate) fn warnings(&self, sampler: &SamplerSettings) -> Vec<Warning> {
+        if let Some(Check { effort: Some(_), accuracy }) = self.check {
+            // A check on a few documents is itself rough.
+            let is_off = accuracy.worst() > 1.5 * Accuracy::TOLERANCE;
+            return Vec::from_iter(is_off.then_some(Warning::Approximate(accuracy)));
+        }
         // A fit's few draws make R-hat noisy, so only its median says anything. It knows nothing of
         // control variates, so it may be higher if a second run has shown the stored means to be close.
         let unmixed = self.mixing.as_ref().map_or(Some(Fault::TooFewDraws), |mixing| {

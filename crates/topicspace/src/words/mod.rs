@@ -93,7 +93,8 @@ impl Model {
     /// Each token's word, in a text that has a known one.
     pub(crate) fn number_text(&self, text: &str) -> Result<Vec<Option<u32>>> {
         let tokenizer = Tokenizer::new(&self.settings.tokens)?;
-        let tokens = tokenizer.numbered(&Document::new("", text), &self.words.vocabulary)?;
+        let tokens =
+            tokenizer.read(&Document::new("", text), &self.words.vocabulary, None)?.numbered;
         if tokens.iter().all(Option::is_none) {
             return Err(Error::NoKnownWord("the text".into()));
         }
